@@ -1,0 +1,5 @@
+//! Where things are.
+
+mod frustum;
+
+pub use frustum::Frustum;

@@ -1,0 +1,172 @@
+//! One field of every row of a table, with its marks.
+#![allow(unsafe_code)]
+
+use std::alloc::Layout;
+use std::ops::Range;
+use std::{ptr, slice};
+
+use fearless_simd::Level;
+
+use super::block::{Block, CapacityError};
+use super::marks::{self, Consumer, MARKED};
+use super::page::{PAGE_ROWS, PageMask};
+
+/// Untyped values. The table knows which rows are initialised, and drops them.
+///
+/// The marks of rows past the table's length stay set, and so do the flags of pages that are not
+/// full. A new row is therefore marked without a store.
+pub(super) struct Column {
+    size: usize,
+    data: Block,
+    marks: Block,
+    page_flags: Block,
+}
+
+/// The addresses of a column, valid until its table is resized.
+#[derive(Clone, Copy)]
+pub struct RawColumn {
+    pub(super) data: *mut u8,
+    pub(super) marks: *mut u8,
+    page_flags: *mut u8,
+}
+
+// SAFETY: these are only addresses. Each use is unsafe, and every stored type is `Send + Sync`.
+unsafe impl Send for RawColumn {}
+// SAFETY: as above.
+unsafe impl Sync for RawColumn {}
+
+impl RawColumn {
+    /// Flags the pages of `rows` as worth scanning. Guards mark only their rows, so this must
+    /// come before any guard is made.
+    ///
+    /// # Safety
+    /// `rows` is within the table and not empty, and no other thread flags this column.
+    #[inline(always)]
+    pub(crate) unsafe fn flag(self, rows: Range<usize>) {
+        for page in rows.start / PAGE_ROWS..(rows.end - 1) / PAGE_ROWS + 1 {
+            // SAFETY: there is a flag for every page of the table.
+            unsafe { self.page_flags.add(page).write(MARKED) };
+        }
+    }
+
+    /// The values of `rows`.
+    ///
+    /// # Safety
+    /// The column holds `T`, and `rows` are initialised and not written during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn values<'a, T>(self, rows: Range<usize>) -> &'a [T] {
+        // SAFETY: the caller's promise.
+        unsafe {
+            slice::from_raw_parts(self.data.cast::<T>().add(rows.start), rows.end - rows.start)
+        }
+    }
+}
+
+impl Column {
+    pub(super) fn new(layout: Layout) -> Self {
+        let (marks, page_flags) = (Block::new(1), Block::new(1));
+        Self { size: layout.size(), data: Block::new(layout.align()), marks, page_flags }
+    }
+
+    #[inline(always)]
+    pub(super) fn raw(&self) -> RawColumn {
+        RawColumn {
+            data: self.data.ptr(),
+            marks: self.marks.ptr(),
+            page_flags: self.page_flags.ptr(),
+        }
+    }
+
+    /// The address of `row`, which is only usable if the row is within capacity.
+    #[inline(always)]
+    pub(super) fn at(&self, row: usize) -> *mut u8 {
+        self.data.ptr().wrapping_add(row * self.size)
+    }
+
+    /// On error the column still holds the smaller of the old and the new capacity.
+    pub(super) fn resize(&mut self, capacity: usize) -> Result<(), CapacityError> {
+        self.data.resize(capacity.saturating_mul(self.size))?;
+        for (block, len) in
+            [(&mut self.marks, capacity), (&mut self.page_flags, capacity.div_ceil(PAGE_ROWS))]
+        {
+            let old = block.len();
+            block.resize(len)?;
+            if len > old {
+                // SAFETY: the block now holds `len` bytes.
+                unsafe { block.ptr().add(old).write_bytes(MARKED, len - old) };
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks `rows` and flags their pages.
+    ///
+    /// # Safety
+    /// `rows` is within capacity and not empty.
+    #[inline(always)]
+    pub(super) unsafe fn mark(&mut self, rows: Range<usize>) {
+        // SAFETY: the caller's promise; `&mut self` excludes other threads.
+        unsafe {
+            self.marks.ptr().add(rows.start).write_bytes(MARKED, rows.end - rows.start);
+            self.raw().flag(rows);
+        }
+    }
+
+    /// Copies a value and its mark from `source`, which may be this column, without flagging.
+    ///
+    /// # Safety
+    /// The columns hold one type, the rows are distinct and within capacity, and nothing else
+    /// uses either column.
+    #[inline(always)]
+    pub(super) unsafe fn copy_row(&self, to: usize, source: &Self, from: usize) {
+        let (value, place) = (source.at(from), self.at(to));
+        // SAFETY: the caller's promise. Each arm copies exactly `size` bytes: the short ones as two
+        // overlapping halves, which is several times faster than a call to `memcpy`.
+        unsafe {
+            let halves = |half: usize| {
+                let last = self.size - half;
+                ptr::copy_nonoverlapping(value, place, half);
+                ptr::copy_nonoverlapping(value.add(last), place.add(last), half);
+            };
+            match self.size {
+                4..=8 => halves(4),
+                9..=16 => halves(8),
+                17..=32 => halves(16),
+                33..=64 => halves(32),
+                size => ptr::copy_nonoverlapping(value, place, size),
+            }
+            self.marks.ptr().add(to).write(source.marks.ptr().add(from).read());
+        }
+    }
+
+    /// Takes `consumer`'s marks from one page of a table of `len` rows.
+    ///
+    /// # Safety
+    /// `len` is within capacity, the page starts below it, and nothing else uses the marks.
+    #[inline]
+    pub(super) unsafe fn take_marks(
+        &self,
+        level: Level,
+        page: usize,
+        len: usize,
+        consumer: Consumer,
+    ) -> Option<PageMask> {
+        let (bit, start) = (consumer as u8, page * PAGE_ROWS);
+        // SAFETY: the caller's promise; marks and flags are initialised up to capacity.
+        let flag = unsafe { &mut *self.page_flags.ptr().add(page) };
+        if *flag & bit == 0 {
+            return None;
+        }
+        let rows = PAGE_ROWS.min(len - start);
+        if rows == PAGE_ROWS {
+            *flag &= !bit;
+        }
+        // SAFETY: as above.
+        let marks = unsafe { slice::from_raw_parts_mut(self.marks.ptr().add(start), rows) };
+        Some(marks::take(level, marks, bit))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.data.allocated() + self.marks.allocated() + self.page_flags.allocated()
+    }
+}

@@ -1,0 +1,73 @@
+//! Change marks: a byte for each row, summarised by a byte for each page and each table.
+//!
+//! A writer stores [`MARKED`], and each consumer clears its own bit. Bytes need no
+//! read-modify-write, so loops that mark stay vectorised and threads never share a word.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use super::page::PageMask;
+
+pub(super) const MARKED: u8 = 0xFF;
+
+/// Who is asking for changes. The value is that consumer's bit in every mark.
+#[derive(Clone, Copy)]
+pub(crate) enum Consumer {
+    /// All change readers together.
+    Readers = 1,
+    Hierarchy = 2,
+    #[cfg(feature = "gpu")]
+    Upload = 4,
+}
+
+/// Clears `bit` in the marks of one page, and returns the rows that had it.
+pub(super) fn take(level: Level, marks: &mut [u8], bit: u8) -> PageMask {
+    dispatch!(level, simd => take_wide(simd, marks, bit))
+}
+
+#[inline(always)]
+fn take_wide<S: Simd>(simd: S, marks: &mut [u8], bit: u8) -> PageMask {
+    let mut mask = PageMask::default();
+    let (chunks, rest) = marks.as_chunks_mut::<64>();
+    let bits = u8x64::splat(simd, bit);
+    for (chunk, word) in chunks.iter_mut().zip(&mut mask.0) {
+        let bytes = u8x64::from_slice(simd, chunk);
+        *word = (bytes & bits).simd_eq(bits).to_bitmask();
+        (bytes & !bits).store_slice(chunk);
+    }
+    if !rest.is_empty() {
+        mask.0[chunks.len()] = take_word(rest, bit);
+    }
+    mask
+}
+
+fn take_word(marks: &mut [u8], bit: u8) -> u64 {
+    let mut word = 0;
+    for (row, mark) in marks.iter_mut().enumerate() {
+        word |= u64::from(*mark & bit != 0) << row;
+        *mark &= !bit;
+    }
+    word
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wide_scan_equals_the_plain_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for level in [Level::baseline(), Level::new()] {
+            for len in [0, 1, 63, 64, 65, 700, 1024] {
+                let mut wide: Vec<u8> = (0..len).map(|_| rng.u8(..)).collect();
+                let mut plain = wide.clone();
+                let mut expected = PageMask::default();
+                for (chunk, word) in plain.chunks_mut(64).zip(&mut expected.0) {
+                    *word = take_word(chunk, 2);
+                }
+                assert_eq!(take(level, &mut wide, 2), expected);
+                assert_eq!(wide, plain);
+            }
+        }
+    }
+}

@@ -22,7 +22,7 @@ pub struct Paint {
 pub struct Lighting {
     /// The direction towards the sun, of unit length.
     pub to_sun: Vec3,
-    /// The share of light that a metre of air scatters.
+    /// One over the distance at which the haze hides most of a surface.
     pub haze: f32,
     /// The sun's light.
     pub sun: Vec3,
@@ -45,7 +45,7 @@ impl Lighting {
     /// A low, warm sun and some haze.
     pub const EVENING: Self = Self {
         to_sun: Vec3::new(-0.8, 0.36, 0.48),
-        haze: 0.0006,
+        haze: 0.00045,
         sun: Vec3::new(3.4, 2.2, 1.25),
         sky: Vec3::new(0.16, 0.26, 0.5),
         horizon: Vec3::new(0.72, 0.5, 0.42),

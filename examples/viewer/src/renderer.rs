@@ -35,7 +35,7 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer for targets of `format`, which should be sRGB.
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Result<Self, GpuError> {
-        let interface = ShaderInterface::new()
+        let interface = ShaderInterface::new().group(1)
             .component::<Instance>()
             .component::<Paint>()
             .materials()
@@ -75,7 +75,7 @@ impl Renderer {
         };
         let with_scene = view.bindings().pipeline_layout(&[&frame_layout]);
         let without_scene = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[None, Some(&frame_layout)],
+            bind_group_layouts: &[Some(&frame_layout)],
             ..Default::default()
         });
         let surface = |class: &DrawClass| {
@@ -132,7 +132,7 @@ impl Renderer {
             }),
             ..Default::default()
         });
-        pass.set_bind_group(1, &self.frame_group, &[]);
+        pass.set_bind_group(0, &self.frame_group, &[]);
         for class in self.view.draws().classes() {
             pass.set_pipeline(&self.surfaces[class.index()]);
             self.view.draws().draw_class(&mut pass, class);

@@ -1,4 +1,4 @@
-@group(1) @binding(0) var<uniform> frame: Frame;
+@group(0) @binding(0) var<uniform> frame: Frame;
 
 const PI = 3.14159265;
 
@@ -93,7 +93,8 @@ fn shade(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f
         }
     }
     let color = lit(material, normal, to_eye) + material.emissive;
-    return tone_mapped(mix(frame.lighting.horizon, color, exp(-frame.lighting.haze * distance)));
+    let depth = frame.lighting.haze * distance;
+    return tone_mapped(mix(frame.lighting.horizon, color, exp(-depth * sqrt(depth))));
 }
 
 struct Backdrop {

@@ -22,7 +22,7 @@ impl Default for Assets {
 impl Store {
     pub(crate) fn assets(&self) -> &Assets {
         static NONE_ADDED: LazyLock<Assets> = LazyLock::new(Assets::default);
-        self.resource().unwrap_or_else(|| &NONE_ADDED)
+        self.resource::<Assets>().unwrap_or_else(|| &NONE_ADDED)
     }
 
     pub(crate) fn assets_mut(&mut self) -> &mut Assets {

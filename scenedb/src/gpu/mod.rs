@@ -11,6 +11,7 @@ mod buffer;
 mod device;
 mod directory;
 mod error;
+mod export;
 mod interface;
 mod mirror;
 mod plan;

@@ -47,13 +47,14 @@ impl<'a, Q: QueryData> Runs<'a, Q> {
     }
 
     #[inline(always)]
-    pub(super) fn for_each_item(mut self, mut visit: impl FnMut(Q::Item<'a>)) {
+    pub(super) fn fold<T>(mut self, mut state: T, mut step: impl FnMut(T, Q::Item<'a>) -> T) -> T {
         while let Some((fetch, rows)) = self.next() {
             for row in rows {
                 // SAFETY: the row is alive, and comes up once.
-                visit(unsafe { Q::item(&fetch, row) });
+                state = step(state, unsafe { Q::item(&fetch, row) });
             }
         }
+        state
     }
 
     #[inline(always)]
@@ -111,15 +112,12 @@ impl<'a, Q: QueryData> Iterator for QueryIter<'a, Q> {
     }
 
     #[inline(always)]
-    fn fold<B, F: FnMut(B, Q::Item<'a>) -> B>(mut self, mut state: B, mut step: F) -> B {
-        loop {
-            for row in self.rows {
-                // SAFETY: as in `next`.
-                state = step(state, unsafe { Q::item(self.fetch.assume_init_ref(), row) });
-            }
-            let Some((fetch, rows)) = self.runs.next() else { return state };
-            (self.fetch, self.rows) = (MaybeUninit::new(fetch), rows);
+    fn fold<B, F: FnMut(B, Q::Item<'a>) -> B>(self, mut state: B, mut step: F) -> B {
+        for row in self.rows {
+            // SAFETY: as in `next`.
+            state = step(state, unsafe { Q::item(self.fetch.assume_init_ref(), row) });
         }
+        self.runs.fold(state, step)
     }
 }
 

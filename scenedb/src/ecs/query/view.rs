@@ -133,10 +133,17 @@ impl<'a, Q: QueryData> Query<'a, Q> {
     ///
     /// That reaches as far as the compiler inlines: mark a long closure `#[inline(always)]`.
     #[inline]
-    pub fn for_each<'q>(&'q mut self, visit: impl FnMut(Q::Item<'q>)) {
+    pub fn for_each<'q>(&'q mut self, mut visit: impl FnMut(Q::Item<'q>)) {
+        self.fold((), #[inline(always)] move |(), item| visit(item));
+    }
+
+    /// Like [`Self::for_each`], with a value that is handed from item to item. It stays in
+    /// registers, so a sum vectorises where one into a captured variable may not.
+    #[inline]
+    pub fn fold<'q, T>(&'q mut self, first: T, step: impl FnMut(T, Q::Item<'q>) -> T) -> T {
         // SAFETY: the items borrow the whole query.
         let runs = unsafe { Runs::<'q, Q>::new(self) };
-        dispatch!(Level::new(), _ => runs.for_each_item(visit));
+        dispatch!(Level::new(), _ => runs.fold(first, step))
     }
 
     /// Calls `visit` on each run of consecutive rows, with a slice for each column. It is

@@ -13,7 +13,14 @@ fn ecs(c: &mut Criterion) {
     let mut world = World::new();
     let bundles = || std::iter::repeat_n((Transform::IDENTITY, Plain(Vec3::X)), 10_000);
     c.bench_function("spawn and despawn 10k", |b| {
-        b.iter(|| world.spawn_batch(bundles()).to_vec().into_iter().filter(|&handle| world.despawn(handle)).count());
+        b.iter(|| {
+            world
+                .spawn_batch(bundles())
+                .to_vec()
+                .into_iter()
+                .filter(|&handle| world.despawn(handle))
+                .count()
+        });
     });
 
     let handles = world.spawn_batch(bundles()).to_vec();
@@ -24,9 +31,15 @@ fn ecs(c: &mut Criterion) {
         });
     });
     c.bench_function("translate 10k", |b| {
-        b.iter(|| world.query_mut::<(&mut Transform, &Plain<Vec3>)>().for_each(|(mut transform, by)| transform.translate(by.0)));
+        b.iter(|| {
+            world
+                .query_mut::<(&mut Transform, &Plain<Vec3>)>()
+                .for_each(|(mut transform, by)| transform.translate(by.0))
+        });
     });
-    c.bench_function("get 10k", |b| b.iter(|| handles.iter().for_each(|&handle| _ = black_box(world.get::<Transform>(handle)))));
+    c.bench_function("get 10k", |b| {
+        b.iter(|| handles.iter().for_each(|&handle| _ = black_box(world.get::<Transform>(handle))))
+    });
 }
 
 fn hierarchy(c: &mut Criterion) {
@@ -35,7 +48,9 @@ fn hierarchy(c: &mut Criterion) {
     let moving = sample(&mut fastrand::Rng::with_seed(1), nodes.len(), 1_000);
     c.bench_function("move 1% of 100k nodes", |b| {
         b.iter(|| {
-            moving.iter().for_each(|&node| world.get_mut::<LocalTransform>(nodes[node]).unwrap().translate(Vec3::X));
+            moving.iter().for_each(|&node| {
+                world.get_mut::<LocalTransform>(nodes[node]).unwrap().translate(Vec3::X)
+            });
             world.propagate_transforms();
         });
     });
@@ -43,13 +58,16 @@ fn hierarchy(c: &mut Criterion) {
 
 fn sync(c: &mut Criterion) {
     let (device, queue) = open_gpu();
-    for (name, rows, dirty) in [("region sync, 1024 dirty rows", 1024, true), ("idle frame, 1M rows", 1_000_000, false)] {
+    for (name, rows, dirty) in
+        [("region sync, 1024 dirty rows", 1024, true), ("idle frame, 1M rows", 1_000_000, false)]
+    {
         let mut scene = Scene::with_gpu(&device, &queue).unwrap();
         scene.simulate().spawn_batch(std::iter::repeat_n(Transform::IDENTITY, rows));
         let mut frame = || {
             let mut sim = scene.simulate();
             if dirty {
-                sim.query_mut::<&mut Transform>().for_each(|mut transform| transform.translate(Vec3::X));
+                sim.query_mut::<&mut Transform>()
+                    .for_each(|mut transform| transform.translate(Vec3::X));
             }
             let start = Instant::now();
             sim.end().end().unwrap().end().run();
@@ -58,7 +76,9 @@ fn sync(c: &mut Criterion) {
             elapsed
         };
         frame();
-        c.bench_function(name, |b| b.iter_custom(|iterations| (0..iterations).map(|_| frame()).sum()));
+        c.bench_function(name, |b| {
+            b.iter_custom(|iterations| (0..iterations).map(|_| frame()).sum())
+        });
     }
 }
 

@@ -8,8 +8,12 @@ use scenedb::{Handle, LocalTransform, Store, Transform, wgpu};
 /// # Panics
 /// If there is no adapter.
 pub fn open_gpu() -> (wgpu::Device, wgpu::Queue) {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let wanted = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let wanted = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
     let adapter = pollster::block_on(instance.request_adapter(&wanted)).expect("a GPU adapter");
     eprintln!("adapter: {}", adapter.get_info().name);
     let mut descriptor = scenedb::device_descriptor(&adapter);

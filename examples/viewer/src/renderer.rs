@@ -35,7 +35,8 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer for targets of `format`, which should be sRGB.
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Result<Self, GpuError> {
-        let interface = ShaderInterface::new().group(1)
+        let interface = ShaderInterface::new()
+            .group(1)
             .component::<Instance>()
             .component::<Paint>()
             .materials()
@@ -107,6 +108,7 @@ impl Renderer {
         let (device, queue) = (harvest.gpu()?.device(), harvest.gpu()?.queue());
         let size = target.texture().size();
         self.write_frame(queue, camera, size.height);
+        self.view.thinning = Some([size.width, size.height]);
         let depth = self.depth.take().filter(|depth| depth.texture().size() == size);
         let depth =
             self.depth.insert(depth.unwrap_or_else(|| {

@@ -99,7 +99,7 @@ fn implement(input: &Input<'_>, parts: Parts) -> TokenStream {
         quote! {
             const GPU_TYPE: ::core::option::Option<#root::wgsl::Type> = ::core::option::Option::Some(#ty);
 
-            #[inline]
+            #[inline(always)]
             fn pack(__row: Self::View<'_, #root::ByRef>, __words: &mut [::core::primitive::u32]) {
                 #pack
             }

@@ -38,7 +38,7 @@ pub(super) fn gpu_value(input: &Input<'_>) -> TokenStream {
         impl #parameters #root::GpuValue for #ident #arguments #clause {
             const TYPE: #root::wgsl::Type = #ty;
 
-            #[inline]
+            #[inline(always)]
             fn pack(&self, __words: &mut [::core::primitive::u32]) {
                 #pack
             }

@@ -9,7 +9,9 @@ use crate::storage::lock;
 
 /// While this many read-backs are under way, further culls go uncounted.
 const MAX_IN_FLIGHT: usize = 8;
-const BYTES: u64 = 16;
+/// The counters at the start of a view's work buffer; `work.wgsl` names them.
+pub(super) const COUNTER_WORDS: usize = 6;
+const BYTES: u64 = 4 * COUNTER_WORDS as u64;
 
 /// What one cull let through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +23,8 @@ pub struct CullCounters {
     pub instances: u32,
     /// Their triangles.
     pub triangles: u64,
+    /// Those of the triangles that [`View::thinning`](crate::View::thinning) left out.
+    pub thinned_out: u64,
     /// The indirect draws that they make up.
     pub draws: u32,
 }
@@ -62,13 +66,15 @@ impl CounterReader {
             else {
                 return;
             };
-            let [instances, draws, low, high]: [u32; 4] = words;
+            let [instances, draws, ..]: [u32; COUNTER_WORDS] = words;
+            let wide = |at: usize| u64::from(words[at + 1]) << 32 | u64::from(words[at]);
             mapped.unmap();
             let mut shared = lock(&shared);
             shared.free.push(mapped);
             if shared.latest.is_none_or(|latest| latest.frame <= frame) {
-                let triangles = u64::from(high) << 32 | u64::from(low);
-                shared.latest = Some(CullCounters { frame, instances, triangles, draws });
+                let (triangles, thinned_out) = (wide(2), wide(4));
+                shared.latest =
+                    Some(CullCounters { frame, instances, triangles, thinned_out, draws });
             }
         });
         Ok(())

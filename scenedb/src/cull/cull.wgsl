@@ -1,15 +1,6 @@
 // A counting sort of the visible instances into buckets, one for each draw class, winding and
 // mesh. `classify` counts, `arrange` turns the counts into draws, and `place` fills in the rows.
 
-const WORKGROUP = 128u;
-const NO_BUCKET = 0xffffffffu;
-
-// The counters at the start of `cull_work`.
-const INSTANCES = 0u;
-const DRAWS = 1u;
-const TRIANGLES_LOW = 2u;
-const TRIANGLES_HIGH = 3u;
-
 fn in_frustum(mesh: MeshMetadata, matrix: mat4x4<f32>) -> bool {
     let low = 0.5 * vec3(mesh.min_x, mesh.min_y, mesh.min_z);
     let high = 0.5 * vec3(mesh.max_x, mesh.max_y, mesh.max_z);
@@ -41,7 +32,9 @@ fn bucket_of(index: u32) -> u32 {
     let mirrored = dot(matrix[0].xyz, cross(matrix[1].xyz, matrix[2].xyz)) < 0.0;
     let earlier_classes = (1u << scene_material(instance.material).draw_class) - 1u;
     let list = 2u * countOneBits(cull.classes & earlier_classes) + u32(mirrored);
-    return list * cull.mesh_slots + slot;
+    let small = cull.room != 0u && mesh.index_count <= 3u * 32u
+        && mesh.vertex_count <= 1u << VERTEX_BITS && index < 1u << (32u - VERTEX_BITS);
+    return (list * cull.mesh_slots + slot) | select(0u, SMALL, small);
 }
 
 // Neighbours mostly share a few buckets. Counting those within the workgroup first keeps a
@@ -66,16 +59,16 @@ fn classify(
         let index = first + thread;
         let bucket = bucket_of(index);
         let shelf = bucket % TALLIES;
-        if bucket != NO_BUCKET {
+        if bucket < SMALL {
             atomicMin(&tally_bucket[shelf], bucket);
         }
         workgroupBarrier();
 
-        let tallied = bucket != NO_BUCKET && atomicLoad(&tally_bucket[shelf]) == bucket;
+        let tallied = bucket < SMALL && atomicLoad(&tally_bucket[shelf]) == bucket;
         var rank = 0u;
         if tallied {
             rank = atomicAdd(&tally[shelf], 1u);
-        } else if bucket != NO_BUCKET {
+        } else if bucket < SMALL {
             rank = atomicAdd(&cull_work[cull.buckets + bucket], 1u);
         }
         workgroupBarrier();
@@ -98,19 +91,14 @@ fn classify(
 // Instances and draws, summed over the threads up to each.
 var<workgroup> sums: array<vec2<u32>, WORKGROUP>;
 
-fn add_triangles(low: u32, high: u32) {
-    let carry = atomicAdd(&cull_work[TRIANGLES_LOW], low) > ~low;
-    atomicAdd(&cull_work[TRIANGLES_HIGH], high + u32(carry));
-}
-
 // Adds the 64-bit product, from the products of 16-bit halves.
 fn count_triangles(instances: u32, each: u32) {
     let a = vec2(instances & 0xffffu, instances >> 16u);
     let b = vec2(each & 0xffffu, each >> 16u);
-    add_triangles(a.x * b.x, a.y * b.y);
+    add_wide(TRIANGLES, a.x * b.x, a.y * b.y);
     let middle = a.x * b.y + a.y * b.x;
     if middle != 0u {
-        add_triangles(middle << 16u, middle >> 16u);
+        add_wide(TRIANGLES, middle << 16u, middle >> 16u);
     }
 }
 
@@ -160,8 +148,17 @@ fn arrange(@builtin(local_invocation_index) thread: u32) {
         }
     }
     if thread == 0u {
-        atomicStore(&cull_work[INSTANCES], total.x);
-        atomicStore(&cull_work[DRAWS], total.y);
+        atomicAdd(&cull_work[INSTANCES], total.x);
+        atomicAdd(&cull_work[DRAWS], total.y);
+    }
+    // `thin` counted the triangles that asked for room, which may be more than got it.
+    if thread < countOneBits(cull.classes) {
+        let draw = cull.first_thinned_draw + 5u * thread;
+        let triangles = min(atomicLoad(&cull_draws[draw]), cull.room);
+        atomicStore(&cull_draws[draw], 3u * triangles);
+        atomicStore(&cull_draws[draw + 1u], 1u);
+        atomicStore(&cull_draws[draw + 2u], cull.first_index + 3u * thread * cull.room);
+        atomicAdd(&cull_work[DRAWS], u32(triangles != 0u));
     }
 }
 
@@ -169,7 +166,7 @@ fn arrange(@builtin(local_invocation_index) thread: u32) {
 fn place(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     for (var index = id.x; index < cull.span; index += groups.x * WORKGROUP) {
         let bucket = atomicLoad(&cull_work[cull.tickets + 2u * index]);
-        if bucket != NO_BUCKET {
+        if bucket < SMALL {
             let start = atomicLoad(&cull_work[cull.buckets + bucket]);
             let rank = atomicLoad(&cull_work[cull.tickets + 2u * index + 1u]);
             atomicStore(&cull_work[start + rank], instance_row(index));

@@ -15,10 +15,19 @@ struct SceneVertex {
 
 // Takes the built-in values of the same names.
 fn scene_vertex(vertex_index: u32, instance_index: u32) -> SceneVertex {
-    let stored = scene_vertices[vertex_index];
-    // Not every device offsets `instance_index` by a draw's first instance, so the vertex itself
-    // says which draw this is.
-    let row = scene_visible[scene_visible[scene_view.starts + stored.mesh] + instance_index];
+    var stored: VertexRow;
+    var row: u32;
+    if scene_view.thinned != 0u {
+        // The index is a ticket, which has the mesh's first vertex and the row, and a vertex.
+        let ticket = scene_view.starts + 2u * (vertex_index >> 7u);
+        stored = scene_vertices[(scene_visible[ticket] & 0x7fffffffu) + (vertex_index & 127u)];
+        row = scene_visible[ticket + 1u];
+    } else {
+        // Not every device offsets `instance_index` by a draw's first instance, so the vertex
+        // itself says which draw this is.
+        stored = scene_vertices[vertex_index];
+        row = scene_visible[scene_visible[scene_view.starts + stored.mesh] + instance_index];
+    }
     let matrix = transform_at(row).matrix;
     let position = matrix * vec4(stored.position, 1.0);
 

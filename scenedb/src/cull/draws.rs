@@ -6,8 +6,12 @@ use crate::assets::DrawClass;
 pub(super) const UNIFORM_STRIDE: u32 = 256;
 /// The words of one indexed indirect draw.
 pub(super) const DRAW_WORDS: u32 = 5;
-/// The draws come after one count for each list.
-pub(super) const FIRST_DRAW: u32 = 2 * DrawClass::ALL.len() as u32;
+/// The most lists of instanced draws: one for each class and winding.
+pub(super) const LISTS: u32 = 2 * DrawClass::ALL.len() as u32;
+/// The commands start with the count of each list. Then come a draw of single triangles for each
+/// class, the lists, and the indices of the single triangles.
+pub(super) const FIRST_THINNED_DRAW: u32 = LISTS;
+pub(super) const FIRST_DRAW: u32 = FIRST_THINNED_DRAW + DRAW_WORDS * DrawClass::ALL.len() as u32;
 
 /// The draws of one cull. It owns what it needs, so a clone can go to a render thread; it is good
 /// until its view culls again or the scene's next frame is uploaded.
@@ -25,6 +29,8 @@ pub(super) struct Draws {
     pub(super) classes: u32,
     /// Whether the device can take the number of draws from a buffer.
     pub(super) counted: bool,
+    /// Whether there may be single triangles.
+    pub(super) thinned: bool,
 }
 
 impl DrawList {
@@ -47,6 +53,14 @@ impl DrawList {
         else {
             return;
         };
+        if draws.thinned {
+            pass.set_index_buffer(draws.commands.slice(..), wgpu::IndexFormat::Uint32);
+            pass.set_bind_group(draws.group_index, &draws.group, &[(1 + LISTS) * UNIFORM_STRIDE]);
+            pass.draw_indexed_indirect(
+                &draws.commands,
+                4 * u64::from(FIRST_THINNED_DRAW + DRAW_WORDS * position as u32),
+            );
+        }
         pass.set_index_buffer(draws.indices.slice(..), wgpu::IndexFormat::Uint32);
         for list in [0, 1].map(|winding| 2 * position as u32 + winding) {
             pass.set_bind_group(draws.group_index, &draws.group, &[(1 + list) * UNIFORM_STRIDE]);

@@ -1,6 +1,6 @@
 //! The bindings and uniforms of the cull, and of the shaders that draw its output.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use scenedb_derive::GpuValue;
 
 use crate::assets::Instance;
@@ -14,8 +14,11 @@ pub(super) struct SceneView {
     pub(super) clip_from_world: Mat4,
     /// The camera's position.
     pub(super) eye: Vec3,
-    /// Where `scene_visible` says, for each mesh, where the current draws' rows start.
+    /// Where `scene_visible` says, for each mesh, where the current draws' rows start. For
+    /// single triangles, where the tickets are.
     pub(super) starts: u32,
+    /// Whether single triangles are being drawn.
+    pub(super) thinned: bool,
 }
 
 /// The addresses are of words in `cull_work`.
@@ -33,8 +36,19 @@ pub(super) struct CullParameters {
     pub(super) tickets: u32,
     /// The visible rows, by bucket.
     pub(super) rows: u32,
-    /// Where the draws start in `cull_draws`, after the count of each list.
+    /// Where the draws start in `cull_draws`: first one of single triangles for each class, and
+    /// then the lists of instanced ones. Before them is the count of each list.
+    pub(super) first_thinned_draw: u32,
     pub(super) first_draw: u32,
+    /// Where the indices of single triangles start in `cull_draws`.
+    pub(super) first_index: u32,
+    /// How many single triangles each class has room for; 0 turns thinning off.
+    pub(super) room: u32,
+    /// A bit for each class in use, by position, that has its back faces drawn.
+    pub(super) double_sided: u32,
+    /// The target's size in pixels.
+    pub(super) size: Vec2,
+    pub(super) clip_from_world: Mat4,
 }
 
 static CULL: Section = Section {
@@ -44,7 +58,26 @@ static CULL: Section = Section {
         Slot { name: "cull_work", element: u32::TYPE, kind: SlotKind::Storage { writable: true } },
         Slot { name: "cull_draws", element: u32::TYPE, kind: SlotKind::Storage { writable: true } },
     ],
+    code: include_str!("work.wgsl"),
+};
+
+static GEOMETRY: Section = Section {
+    types: &[],
+    slots: &[
+        VERTICES,
+        Slot {
+            name: "scene_indices",
+            element: u32::TYPE,
+            kind: SlotKind::Scene(BufferId::INDICES),
+        },
+    ],
     code: "",
+};
+
+const VERTICES: Slot = Slot {
+    name: "scene_vertices",
+    element: VertexRow::TYPE,
+    kind: SlotKind::Scene(BufferId::VERTICES),
 };
 
 static DRAWN: Section = Section {
@@ -56,22 +89,27 @@ static DRAWN: Section = Section {
             element: u32::TYPE,
             kind: SlotKind::Storage { writable: false },
         },
-        Slot {
-            name: "scene_vertices",
-            element: VertexRow::TYPE,
-            kind: SlotKind::Scene(BufferId::VERTICES),
-        },
+        VERTICES,
     ],
     code: include_str!("draw.wgsl"),
 };
 
-pub(super) fn cull_interface() -> ShaderInterface {
+/// What every kernel reads and writes.
+fn shared_interface() -> ShaderInterface {
     ShaderInterface::new()
         .component::<Transform>()
         .component::<Instance>()
-        .materials()
         .section(&MESHES)
         .section(&CULL)
+}
+
+pub(super) fn cull_interface() -> ShaderInterface {
+    shared_interface().materials()
+}
+
+/// With the materials too, this would be one more storage buffer than every device has.
+pub(super) fn thin_interface() -> ShaderInterface {
+    shared_interface().section(&GEOMETRY)
 }
 
 impl ShaderInterface {

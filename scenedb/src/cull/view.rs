@@ -1,22 +1,22 @@
 //! One camera's cull, and the scratch that it needs.
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 use wgpu::BufferUsages as Usage;
 use wgpu::util::StagingBelt;
 
 use super::camera::Camera;
-use super::counters::{CounterReader, CullCounters};
-use super::draws::{DRAW_WORDS, DrawList, Draws, FIRST_DRAW, UNIFORM_STRIDE};
-use super::shaders::{CullParameters, SceneView, cull_interface};
+use super::counters::{COUNTER_WORDS, CounterReader, CullCounters};
+use super::draws::{
+    DRAW_WORDS, DrawList, Draws, FIRST_DRAW, FIRST_THINNED_DRAW, LISTS, UNIFORM_STRIDE,
+};
+use super::shaders::{CullParameters, SceneView, cull_interface, thin_interface};
 use crate::assets::{DrawClass, Instance};
 use crate::frame::HarvestPhase;
 use crate::gpu::{BufferId, Gpu, GpuError, SceneBindings, SceneGpuStore, ShaderInterface};
 use crate::storage::GpuValue;
 
-/// The cull's parameters, and then a `SceneView` for each list of draws.
-const UNIFORM_BYTES: u64 = ((1 + FIRST_DRAW) * UNIFORM_STRIDE) as u64;
-/// The counters at the start of the work buffer.
-const COUNTER_WORDS: u32 = 4;
+/// The cull's parameters, and then a `SceneView` for each list of draws and for single triangles.
+const UNIFORM_BYTES: u64 = ((2 + LISTS) * UNIFORM_STRIDE) as u64;
 
 /// Which instances a view leaves out. The picture is the same with each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,10 +38,20 @@ pub enum Culling {
 pub struct View {
     /// What the next cull leaves out.
     pub culling: Culling,
+    /// The target's size in pixels, to also cull meshes of up to 32 triangles one triangle at a
+    /// time. Back faces and triangles that cover no pixel centre then never reach the rasteriser,
+    /// which is what limits scenes of many small objects.
+    ///
+    /// The picture stays the same if the pipeline has one sample to a pixel, culls back faces
+    /// unless the class is double-sided, and outputs the `clip_position` of `scene_vertex`.
+    pub thinning: Option<[u32; 2]>,
     cull_bindings: SceneBindings,
+    thin_bindings: SceneBindings,
     draw_bindings: SceneBindings,
-    /// `classify`, `arrange` and `place`.
-    kernels: [wgpu::ComputePipeline; 3],
+    classify: wgpu::ComputePipeline,
+    thin: wgpu::ComputePipeline,
+    arrange: wgpu::ComputePipeline,
+    place: wgpu::ComputePipeline,
     belt: StagingBelt,
     uniforms: wgpu::Buffer,
     work: wgpu::Buffer,
@@ -55,15 +65,19 @@ impl View {
     /// A view whose shaders read `interface`, and what [`ShaderInterface::drawn`] adds to it.
     pub fn new(device: &wgpu::Device, interface: ShaderInterface) -> Result<Self, GpuError> {
         let cull_bindings = SceneBindings::new(device, cull_interface())?;
+        let thin_bindings = SceneBindings::new(device, thin_interface())?;
+        let [classify, arrange, place] =
+            kernels(&cull_bindings, include_str!("cull.wgsl"), ["classify", "arrange", "place"]);
+        let [thin] = kernels(&thin_bindings, include_str!("thin.wgsl"), ["thin"]);
         let gpu = &cull_bindings.gpu;
-        let module =
-            gpu.shader("cull", &cull_bindings.interface().compose(include_str!("cull.wgsl")));
-        let layout = cull_bindings.pipeline_layout(&[]);
         Ok(Self {
             culling: Culling::default(),
+            thinning: None,
             draw_bindings: SceneBindings::new(device, interface.drawn())?,
-            kernels: ["classify", "arrange", "place"]
-                .map(|entry| gpu.kernel(&module, Some(&layout), entry)),
+            classify,
+            thin,
+            arrange,
+            place,
             belt: StagingBelt::new(device.clone(), UNIFORM_BYTES),
             uniforms: gpu.buffer(
                 "view uniforms",
@@ -75,11 +89,16 @@ impl View {
                 4,
                 Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC,
             )?,
-            commands: gpu.buffer("draws", 4, Usage::STORAGE | Usage::COPY_DST | Usage::INDIRECT)?,
+            commands: gpu.buffer(
+                "draws",
+                4,
+                Usage::STORAGE | Usage::COPY_DST | Usage::INDIRECT | Usage::INDEX,
+            )?,
             counters: CounterReader::default(),
             counted_draws: device.features().contains(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT),
             draws: DrawList::default(),
             cull_bindings,
+            thin_bindings,
         })
     }
 
@@ -100,30 +119,34 @@ impl View {
         self.draws = DrawList::default();
         let store = harvest.gpu()?;
         let parameters = self.parameters(store, camera);
-        let lists = 2 * parameters.classes.count_ones();
-        let command_bytes =
-            4 * (u64::from(FIRST_DRAW) + u64::from(lists * parameters.mesh_slots * DRAW_WORDS));
+        let indices = 3 * u64::from(parameters.room) * u64::from(parameters.classes.count_ones());
         self.make_room(
             4 * (u64::from(parameters.rows) + u64::from(parameters.span)),
-            command_bytes,
+            4 * (u64::from(parameters.first_index) + indices),
         )?;
         let draw_group = self.draw_bindings.group(store, &[&self.uniforms, &self.work])?.clone();
         self.write_uniforms(encoder, &parameters, camera)?;
 
         encoder.clear_buffer(&self.work, 0, Some(4 * u64::from(parameters.tickets)));
-        encoder.clear_buffer(&self.commands, 0, Some(command_bytes));
+        encoder.clear_buffer(&self.commands, 0, Some(4 * u64::from(parameters.first_index)));
         let walk = self.cull_bindings.gpu.workgroups(parameters.span / Gpu::WORKGROUP);
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
             label: Some("scenedb cull"),
             timestamp_writes: None,
         });
-        pass.set_bind_group(
-            0,
-            self.cull_bindings.group(store, &[&self.uniforms, &self.work, &self.commands])?,
-            &[0],
-        );
-        for (kernel, workgroups) in self.kernels.iter().zip([walk, 1, walk]) {
+        let own = [&self.uniforms, &self.work, &self.commands];
+        let (cull_group, thin_group) =
+            (self.cull_bindings.group(store, &own)?, self.thin_bindings.group(store, &own)?);
+        let thin = (parameters.room > 0).then_some((&self.thin, thin_group, walk));
+        let steps = [
+            Some((&self.classify, cull_group, walk)),
+            thin,
+            Some((&self.arrange, cull_group, 1)),
+            Some((&self.place, cull_group, walk)),
+        ];
+        for (kernel, group, workgroups) in steps.into_iter().flatten() {
             pass.set_pipeline(kernel);
+            pass.set_bind_group(0, group, &[0]);
             pass.dispatch_workgroups(workgroups, 1, 1);
         }
         drop(pass);
@@ -137,6 +160,7 @@ impl View {
             mesh_slots: parameters.mesh_slots,
             classes: parameters.classes,
             counted: self.counted_draws,
+            thinned: parameters.room > 0,
         }));
         Ok(())
     }
@@ -157,24 +181,40 @@ impl View {
     }
 
     fn parameters(&self, store: &SceneGpuStore, camera: &Camera) -> CullParameters {
-        let in_use = DrawClass::ALL.iter().filter(|&&class| store.has_class(class));
-        let classes = in_use.fold(0u32, |classes, class| classes | 1 << class.index());
-        let (span, mesh_slots) = (store.span::<Instance>(), store.mesh_slots());
-        let tickets = COUNTER_WORDS + 2 * classes.count_ones() * mesh_slots;
-        let planes = match self.culling {
-            Culling::None => [Vec4::W; 6],
-            Culling::Frustum => camera.frustum().planes,
-        };
-        let rows = tickets + 2 * span;
+        let in_use = || DrawClass::ALL.iter().filter(|&&class| store.has_class(class));
+        let (span, mesh_slots, classes) =
+            (store.span::<Instance>(), store.mesh_slots(), in_use().count() as u32);
+        let (buckets, lists) = (COUNTER_WORDS as u32, 2 * classes);
+        let tickets = buckets + lists * mesh_slots;
+        let first_index = FIRST_DRAW + lists * mesh_slots * DRAW_WORDS;
+        // Room for two triangles an instance is plenty where thinning pays, and is never needed.
+        let spare_words =
+            (self.cull_bindings.gpu.largest_buffer() / 4).saturating_sub(first_index.into()) as u32;
+        let room = (2 * span + (1 << 15)).min(spare_words / 3 / classes.max(1));
         CullParameters {
-            planes,
+            planes: match self.culling {
+                Culling::None => [Vec4::W; 6],
+                Culling::Frustum => camera.frustum().planes,
+            },
             span,
             mesh_slots,
-            classes,
-            buckets: COUNTER_WORDS,
+            classes: in_use().fold(0, |bits, class| bits | 1 << class.index()),
+            buckets,
             tickets,
-            rows,
+            rows: tickets + 2 * span,
+            first_thinned_draw: FIRST_THINNED_DRAW,
             first_draw: FIRST_DRAW,
+            first_index,
+            room: if self.thinning.is_some() && self.culling != Culling::None && mesh_slots > 0 {
+                room
+            } else {
+                0
+            },
+            double_sided: in_use().zip(0..).fold(0, |bits, (class, position)| {
+                bits | u32::from(class.double_sided) << position
+            }),
+            size: UVec2::from(self.thinning.unwrap_or_default()).as_vec2(),
+            clip_from_world: camera.clip_from_world(),
         }
     }
 
@@ -187,6 +227,7 @@ impl View {
                 let gpu = &self.cull_bindings.gpu;
                 *buffer = gpu.buffer(name, gpu.grown(buffer.size(), bytes), buffer.usage())?;
                 self.cull_bindings.invalidate();
+                self.thin_bindings.invalidate();
                 self.draw_bindings.invalidate();
             }
         }
@@ -205,12 +246,13 @@ impl View {
         parameters.pack(first);
         let (clip_from_world, eye) = (camera.clip_from_world(), camera.eye());
         for (words, list) in views.chunks_mut(UNIFORM_STRIDE as usize / 4).zip(0..) {
-            SceneView {
-                clip_from_world,
-                eye,
-                starts: parameters.buckets + list * parameters.mesh_slots,
-            }
-            .pack(words);
+            let thinned = list == LISTS;
+            let starts = if thinned {
+                parameters.tickets
+            } else {
+                parameters.buckets + list * parameters.mesh_slots
+            };
+            SceneView { clip_from_world, eye, starts, thinned }.pack(words);
         }
         let size = const { wgpu::BufferSize::new(UNIFORM_BYTES).unwrap() };
         let staged = self.belt.allocate(size, wgpu::BufferSize::MIN);
@@ -228,4 +270,14 @@ impl View {
         self.belt.finish_and_recall_on_submit(encoder);
         Ok(())
     }
+}
+
+fn kernels<const N: usize>(
+    bindings: &SceneBindings,
+    source: &str,
+    entries: [&str; N],
+) -> [wgpu::ComputePipeline; N] {
+    let module = bindings.gpu.shader(entries[0], &bindings.interface().compose(source));
+    let layout = bindings.pipeline_layout(&[]);
+    entries.map(|entry| bindings.gpu.kernel(&module, Some(&layout), entry))
 }

@@ -152,7 +152,10 @@ impl Store {
         let component = match (named().next(), named().count()) {
             (Some(component), 1) => component,
             (Some(_), _) => {
-                return Err(ReflectError::Ambiguous { name: name.into(), found: named().collect() });
+                return Err(ReflectError::Ambiguous {
+                    name: name.into(),
+                    found: named().collect(),
+                });
             }
             (None, _) => {
                 return Err(ReflectError::NoSuchComponent {

@@ -130,8 +130,8 @@ impl Store {
     /// Like [`Self::spawn`].
     #[inline]
     pub fn insert(&mut self, handle: Handle, bundle: impl Bundle) -> Result<(), NoSuchEntity> {
-        let from = self.tables.locate(handle).ok_or(NoSuchEntity(handle))?.table;
-        let (to, _replaced) = self.tables.insert(handle, bundle).ok_or(NoSuchEntity(handle))?;
+        let ([from, to], _replaced) =
+            self.tables.insert(handle, bundle).ok_or(NoSuchEntity(handle))?;
         self.migrated(handle, from, to);
         Ok(())
     }
@@ -145,8 +145,7 @@ impl Store {
 
     #[inline(always)]
     pub(super) fn remove_any<B: Bundle>(&mut self, handle: Handle) -> Option<B> {
-        let from = self.tables.locate(handle)?.table;
-        let (to, bundle) = self.tables.remove(handle)?;
+        let ([from, to], bundle) = self.tables.remove(handle)?;
         self.migrated(handle, from, to);
         Some(bundle)
     }

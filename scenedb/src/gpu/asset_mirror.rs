@@ -64,11 +64,14 @@ impl AssetMirror {
             self.plan_meshes(cx, &assets.meshes, plan)?;
         }
         if assets.materials.revision != self.material_revision {
-            let lane = plan.lane(Stream {
-                source: Source::Materials,
-                target: BufferId::MATERIALS,
-                width: MATERIAL_WORDS,
-            });
+            let lane = plan.lane(
+                Stream {
+                    source: Source::Materials,
+                    target: BufferId::MATERIALS,
+                    width: MATERIAL_WORDS,
+                },
+                MATERIAL_WORDS,
+            );
             changed(&assets.materials, self.material_revision)
                 .for_each(|slot| plan.lanes[lane].push(slot, slot * MATERIAL_WORDS));
             self.classes = assets
@@ -96,11 +99,10 @@ impl AssetMirror {
             self.vertices.retire(old.vertices, cx.serial);
             self.indices.retire(old.indices, cx.serial);
         }
-        let lane = plan.lane(Stream {
-            source: Source::Meshes,
-            target: BufferId::MESHES,
-            width: MESH_WORDS,
-        });
+        let lane = plan.lane(
+            Stream { source: Source::Meshes, target: BufferId::MESHES, width: MESH_WORDS },
+            MESH_WORDS,
+        );
         for slot in changed(meshes, self.mesh_revision) {
             plan.lanes[lane].push(slot, slot * MESH_WORDS);
             let Some(mesh) = &meshes.slots[slot].asset else { continue };
@@ -201,8 +203,5 @@ pub(super) fn pack_records<T: GpuValue>(
     out: &mut [u32],
     record: impl Fn(usize) -> T,
 ) {
-    items.zip(out, const { T::TYPE.stride() / 4 }, |item, words| {
-        words.fill(0);
-        record(item).pack(words);
-    });
+    items.pack(out, const { T::TYPE.stride() / 4 }, |item, words| record(item).pack(words));
 }

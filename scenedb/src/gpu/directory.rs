@@ -148,7 +148,7 @@ impl Directory {
 
     pub(super) fn plan(&self, plan: &mut Plan) {
         if !self.pending.is_empty() {
-            let lane = plan.lane(LITERALS);
+            let lane = plan.lane(LITERALS, 1);
             self.pending.iter().for_each(|(&address, &value)| {
                 plan.lanes[lane].push(value as usize, address as usize)
             });

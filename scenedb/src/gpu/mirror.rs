@@ -285,16 +285,15 @@ impl Mirror {
             Stream { source: Source::Component { table, token }, target: buffer, width: stride }
         };
         // The lanes are opened in the order in which the loop below steps through them.
-        let (handle_lane, slot_lane) = (plan.lane(handles), plan.lane(LITERALS));
+        let (handle_lane, slot_lane) = (plan.lane(handles, handles.width), plan.lane(LITERALS, 1));
         for part in &mirror.parts {
             let rows = whole_rows(part);
-            plan.lane(rows);
+            plan.lane(rows, rows.width);
             for &(column, ref words) in &part.fields {
-                plan.lane(Stream {
-                    source: Source::Field { table, column },
-                    width: words.len(),
-                    ..rows
-                });
+                plan.lane(
+                    Stream { source: Source::Field { table, column }, width: words.len(), ..rows },
+                    rows.width,
+                );
             }
         }
 
@@ -387,7 +386,9 @@ impl Page {
     #[inline]
     fn scatter(&self, plan: &mut Plan, lane: usize, rows: &PageMask, base: usize, stride: usize) {
         let lane = &mut plan.lanes[lane];
-        rows.for_each(self.index, |row| lane.push(row, base + row % PAGE_ROWS * stride));
+        rows.for_each_group(|row, bits| {
+            lane.push_group(self.index * PAGE_ROWS + row, base + row * stride, bits)
+        });
     }
 }
 

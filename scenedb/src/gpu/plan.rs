@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::buffer::BufferId;
-use crate::storage::TypeToken;
+use crate::storage::{TypeToken, for_each_bit};
 
 /// A copy is packed in pieces of this size, which stay in the first-level cache.
 const COPY_WORDS: usize = 8 << 10;
-/// A scatter is cut into packets of this size, one for each workgroup.
+/// A scatter is cut into packets of about this size, one for each workgroup.
 const PACKET_WORDS: usize = 4 << 10;
 
 /// An array of equally wide items to upload from.
@@ -50,19 +50,48 @@ pub(super) struct Stream {
     pub(super) width: usize,
 }
 
-/// Scattered items of one stream.
+/// Up to 64 items: `first + n` for each bit `n`. Each goes `n` strides after `place`.
+pub(super) struct Group {
+    first: u32,
+    place: u32,
+    bits: u64,
+}
+
+/// Scattered items of one stream. They stay in groups until the threads that pack take over.
 pub(super) struct Lane {
     stream: Stream,
-    pub(super) items: Vec<u32>,
-    /// Where each item goes.
-    pub(super) places: Vec<u32>,
+    /// The distance between the places of consecutive items.
+    stride: usize,
+    groups: Vec<Group>,
 }
 
 impl Lane {
     #[inline(always)]
+    pub(super) fn push_group(&mut self, first: usize, place: usize, bits: u64) {
+        self.groups.push(Group { first: first as u32, place: place as u32, bits });
+    }
+
+    #[inline(always)]
     pub(super) fn push(&mut self, item: usize, place: usize) {
-        self.items.push(item as u32);
-        self.places.push(place as u32);
+        if let Some(last) = self.groups.last_mut()
+            && let Some(n @ 1..64) = item.checked_sub(last.first as usize)
+            && place == last.place as usize + n * self.stride
+        {
+            last.bits |= 1 << n;
+        } else {
+            self.push_group(item, place, 1);
+        }
+    }
+
+    /// Lists the items of some groups, and their places.
+    pub(super) fn expand(&self, groups: Range<usize>, items: &mut [u32], places: &mut [u32]) {
+        let (mut next, places) = (0, &mut places[..items.len()]);
+        for &Group { first, place, bits } in &self.groups[groups] {
+            for_each_bit(bits, |n| {
+                (items[next], places[next]) = (first + n as u32, place + (n * self.stride) as u32);
+                next += 1;
+            });
+        }
     }
 }
 
@@ -77,16 +106,18 @@ pub(super) enum Method {
 pub(super) struct Job {
     pub(super) stream: Stream,
     pub(super) method: Method,
-    /// Of the source for a copy, and of the lane for a scatter.
-    pub(super) items: Range<usize>,
+    /// Items of the source for a copy, and groups of the lane for a scatter.
+    pub(super) range: Range<usize>,
+    /// The number of items.
+    pub(super) count: usize,
 }
 
 impl Job {
     /// The staging memory that it takes.
     pub(super) fn words(&self) -> usize {
         match self.method {
-            Method::Copy { .. } => self.items.len() * self.stream.width,
-            Method::Scatter { .. } => 2 + self.items.len() * (1 + self.stream.width),
+            Method::Copy { .. } => self.count * self.stream.width,
+            Method::Scatter { .. } => 2 + self.count * (1 + self.stream.width),
         }
     }
 }
@@ -102,18 +133,19 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn copy(&mut self, stream: Stream, items: Range<usize>, to: usize) {
-        let first = items.start;
-        for items in split(items, COPY_WORDS / stream.width) {
-            let method = Method::Copy { to: to + (items.start - first) * stream.width };
-            self.jobs.push(Job { stream, method, items });
+        let most = (COPY_WORDS / stream.width).max(1);
+        for start in items.clone().step_by(most) {
+            let method = Method::Copy { to: to + (start - items.start) * stream.width };
+            let range = start..items.end.min(start + most);
+            self.jobs.push(Job { stream, method, count: range.len(), range });
         }
     }
 
     /// Opens an empty lane. Consecutive calls give consecutive indices.
-    pub(super) fn lane(&mut self, stream: Stream) -> usize {
+    pub(super) fn lane(&mut self, stream: Stream, stride: usize) -> usize {
         match self.lanes.get_mut(self.open) {
-            Some(lane) => lane.stream = stream,
-            None => self.lanes.push(Lane { stream, items: Vec::new(), places: Vec::new() }),
+            Some(lane) => (lane.stream, lane.stride) = (stream, stride),
+            None => self.lanes.push(Lane { stream, stride, groups: Vec::new() }),
         }
         self.open += 1;
         self.open - 1
@@ -121,36 +153,39 @@ impl Plan {
 
     /// Cuts the lanes into packets, and puts each buffer's copies and packets together.
     pub(super) fn finish(&mut self) {
-        for (index, lane) in self.lanes[..self.open].iter().enumerate() {
-            let (stream, method) = (lane.stream, Method::Scatter { lane: index });
-            let packets = split(0..lane.items.len(), PACKET_WORDS / (1 + stream.width));
-            self.jobs.extend(packets.map(|items| Job { stream, method, items }));
+        for (lane, Lane { stream, groups, .. }) in self.lanes[..self.open].iter().enumerate() {
+            let (mut start, mut count) = (0, 0);
+            for (index, group) in groups.iter().enumerate() {
+                count += group.bits.count_ones() as usize;
+                if count * (1 + stream.width) >= PACKET_WORDS || index + 1 == groups.len() {
+                    self.jobs.push(Job {
+                        stream: *stream,
+                        method: Method::Scatter { lane },
+                        range: start..index + 1,
+                        count,
+                    });
+                    (start, count) = (index + 1, 0);
+                }
+            }
         }
-        self.jobs.sort_unstable_by_key(|job| (job.stream.target, job.method, job.items.start));
+        self.jobs.sort_unstable_by_key(|job| (job.stream.target, job.method, job.range.start));
     }
 
     pub(super) fn clear(&mut self) {
         self.jobs.clear();
-        for (index, Lane { items, places, .. }) in self.lanes.iter_mut().enumerate() {
+        for Lane { groups, .. } in &mut self.lanes[..self.open] {
             // What the first upload of a large scene needed would otherwise stay for good.
-            let keep = if index < self.open { 8 * items.len() } else { 0 }.max(1 << 16);
-            for list in [items, places] {
-                list.clear();
-                if list.capacity() > 4 * keep {
-                    list.shrink_to(keep);
-                }
+            let keep = (8 * groups.len()).max(1 << 14);
+            groups.clear();
+            if groups.capacity() > 4 * keep {
+                groups.shrink_to(keep);
             }
         }
         self.open = 0;
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.lanes.iter().map(|lane| 8 * lane.items.capacity()).sum::<usize>()
-            + self.jobs.capacity() * size_of::<Job>()
+        let groups: usize = self.lanes.iter().map(|lane| lane.groups.capacity()).sum();
+        groups * size_of::<Group>() + self.jobs.capacity() * size_of::<Job>()
     }
-}
-
-fn split(items: Range<usize>, most: usize) -> impl Iterator<Item = Range<usize>> {
-    let (most, end) = (most.max(1), items.end);
-    items.step_by(most).map(move |start| start..end.min(start + most))
 }

@@ -15,6 +15,10 @@ use crate::storage::Rows;
 /// A large upload goes in batches of this many words, so the GPU works while the next is packed.
 const BATCH_WORDS: usize = 4 << 20;
 
+/// Packing less than this does not repay waking other threads.
+#[cfg(feature = "rayon")]
+pub(super) const PARALLEL_WORDS: usize = 256 << 10;
+
 /// What one frame's upload did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -144,10 +148,8 @@ impl Uploader {
                 );
                 pass.dispatch_workgroups(gpu.workgroups(index.jobs.len() as u32), 1, 1);
                 stats.dispatches += 1;
-                stats.scattered += plan.jobs[index.jobs.clone()]
-                    .iter()
-                    .map(|job| job.items.len() as u64)
-                    .sum::<u64>();
+                stats.scattered +=
+                    plan.jobs[index.jobs.clone()].iter().map(|job| job.count as u64).sum::<u64>();
             }
         }
         Ok(())
@@ -202,10 +204,10 @@ struct Mapped<'a>(WriteOnly<'a, [u8]>);
 #[allow(unsafe_code)]
 unsafe impl Send for Mapped<'_> {}
 
-/// Packs `pieces` into `out`, on several threads if there is enough to repay waking them.
+/// Packs `pieces` into `out`, on several threads if there is much.
 fn pack(plan: &Plan, pieces: &[Piece], out: Mapped<'_>, fill: &impl Fill) {
     #[cfg(feature = "rayon")]
-    if out.0.len() >= 1 << 20 {
+    if out.0.len() >= 4 * PARALLEL_WORDS {
         return pack_in_parallel(plan, pieces, out, fill);
     }
     pack_serially(plan, pieces, out, fill);
@@ -230,16 +232,17 @@ fn pack_serially(plan: &Plan, pieces: &[Piece], Mapped(mut out): Mapped<'_>, fil
     thread_local!(static SCRATCH: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
     let mut scratch = SCRATCH.take();
     for piece in pieces {
-        scratch.resize(scratch.len().max(piece.words.len()), 0);
-        let words = &mut scratch[..piece.words.len()];
-        pack_piece(plan, piece, words, fill);
+        // A packet's list of items is shorter than the packet.
+        scratch.resize(scratch.len().max(2 * piece.words.len()), 0);
+        let (words, spare) = scratch.split_at_mut(piece.words.len());
+        pack_piece(plan, piece, words, spare, fill);
         let start = 4 * (piece.words.start - pieces[0].words.start);
         out.slice(start..start + 4 * words.len()).copy_from_slice(bytemuck::cast_slice(words));
     }
     SCRATCH.set(scratch);
 }
 
-fn pack_piece(plan: &Plan, piece: &Piece, words: &mut [u32], fill: &impl Fill) {
+fn pack_piece(plan: &Plan, piece: &Piece, words: &mut [u32], spare: &mut [u32], fill: &impl Fill) {
     let jobs = &plan.jobs[piece.jobs.clone()];
     if piece.is_index {
         let mut offset = words.len();
@@ -250,14 +253,14 @@ fn pack_piece(plan: &Plan, piece: &Piece, words: &mut [u32], fill: &impl Fill) {
         }
         return;
     }
-    let Job { stream, method, items } = &jobs[0];
-    match *method {
-        Method::Copy { .. } => fill(stream.source, Rows::Run(items.clone()), words),
+    let Job { stream, method, ref range, count } = jobs[0];
+    match method {
+        Method::Copy { .. } => fill(stream.source, Rows::Run(range.clone()), words),
         Method::Scatter { lane } => {
-            let (head, values) = words.split_at_mut(2 + items.len());
-            head[..2].copy_from_slice(&[items.len() as u32, stream.width as u32]);
-            head[2..].copy_from_slice(&plan.lanes[lane].places[items.clone()]);
-            fill(stream.source, Rows::List(&plan.lanes[lane].items[items.clone()]), values);
+            let ((head, values), items) = (words.split_at_mut(2 + count), &mut spare[..count]);
+            head[..2].copy_from_slice(&[count as u32, stream.width as u32]);
+            plan.lanes[lane].expand(range.clone(), items, &mut head[2..]);
+            fill(stream.source, Rows::List(items), values);
         }
     }
 }

@@ -72,17 +72,16 @@ access!(BySliceMut, SliceMut<'a, T> = run_mut, &'a [T] = run);
 #[inline(always)]
 unsafe fn one<'a, T>(column: RawColumn, rows: Range<usize>) -> &'a T {
     // SAFETY: the contract of `Access::field`.
-    unsafe { &*column.data.cast::<T>().add(rows.start) }
+    unsafe { &*column.value(rows.start) }
 }
 
 #[inline(always)]
 unsafe fn one_mut<'a, T>(column: RawColumn, rows: Range<usize>) -> Mut<'a, T> {
     // SAFETY: the contract of `Access::field`; a mark is borrowed along with its value.
     unsafe {
-        Mut {
-            value: &mut *column.data.cast::<T>().add(rows.start),
-            mark: &mut *column.marks.add(rows.start),
-        }
+        let mark = column.marks.add(rows.start);
+        std::hint::assert_unchecked(!mark.is_null());
+        Mut { value: &mut *column.value(rows.start), mark: &mut *mark }
     }
 }
 
@@ -98,7 +97,7 @@ unsafe fn run_mut<'a, T>(column: RawColumn, rows: Range<usize>) -> SliceMut<'a, 
     // SAFETY: the contract of `Access::field`; marks are borrowed along with their values.
     unsafe {
         SliceMut {
-            values: slice::from_raw_parts_mut(column.data.cast::<T>().add(rows.start), len),
+            values: slice::from_raw_parts_mut(column.value(rows.start), len),
             marks: Some(slice::from_raw_parts_mut(column.marks.add(rows.start), len)),
         }
     }

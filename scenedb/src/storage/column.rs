@@ -9,17 +9,17 @@ use fearless_simd::Level;
 
 use super::block::{Block, CapacityError};
 use super::marks::{self, Consumer, MARKED};
-use super::page::{PAGE_ROWS, PageMask};
+use super::page::{GROUP_ROWS, PAGE_GROUPS, PAGE_ROWS, PageMask};
 
 /// Untyped values. The table knows which rows are initialised, and drops them.
 ///
-/// The marks of rows past the table's length stay set, and so do the flags of pages that are not
-/// full. A new row is therefore marked without a store.
+/// The marks of rows past the table's length stay set, and so do the flags of groups that are
+/// not full. A new row is therefore marked without a store.
 pub(super) struct Column {
     size: usize,
     data: Block,
     marks: Block,
-    page_flags: Block,
+    flags: Block,
 }
 
 /// The addresses of a column, valid until its table is resized.
@@ -27,7 +27,7 @@ pub(super) struct Column {
 pub struct RawColumn {
     pub(super) data: *mut u8,
     pub(super) marks: *mut u8,
-    page_flags: *mut u8,
+    flags: *mut u8,
 }
 
 // SAFETY: these are only addresses. Each use is unsafe, and every stored type is `Send + Sync`.
@@ -36,16 +36,31 @@ unsafe impl Send for RawColumn {}
 unsafe impl Sync for RawColumn {}
 
 impl RawColumn {
-    /// Flags the pages of `rows` as worth scanning. Guards mark only their rows, so this must
+    /// Flags the groups of `rows` as worth scanning. Guards mark only their rows, so this must
     /// come before any guard is made.
     ///
     /// # Safety
     /// `rows` is within the table and not empty, and no other thread flags this column.
     #[inline(always)]
     pub(crate) unsafe fn flag(self, rows: Range<usize>) {
-        for page in rows.start / PAGE_ROWS..(rows.end - 1) / PAGE_ROWS + 1 {
-            // SAFETY: there is a flag for every page of the table.
-            unsafe { self.page_flags.add(page).write(MARKED) };
+        for group in rows.start / GROUP_ROWS..(rows.end - 1) / GROUP_ROWS + 1 {
+            // SAFETY: there is a flag for every group of the table.
+            unsafe { self.flags.add(group).write(MARKED) };
+        }
+    }
+
+    /// The address of the value of `row`.
+    ///
+    /// # Safety
+    /// The column holds `T`, and `row` is within capacity.
+    #[inline(always)]
+    pub(super) unsafe fn value<T>(self, row: usize) -> *mut T {
+        // SAFETY: the caller's promise. Knowing that the address is not null spares a loop the
+        // test that its iterator's `Option` would make of it.
+        unsafe {
+            let value = self.data.cast::<T>().add(row);
+            std::hint::assert_unchecked(!value.is_null());
+            value
         }
     }
 
@@ -64,17 +79,13 @@ impl RawColumn {
 
 impl Column {
     pub(super) fn new(layout: Layout) -> Self {
-        let (marks, page_flags) = (Block::new(1), Block::new(1));
-        Self { size: layout.size(), data: Block::new(layout.align()), marks, page_flags }
+        let (marks, flags) = (Block::new(1), Block::new(1));
+        Self { size: layout.size(), data: Block::new(layout.align()), marks, flags }
     }
 
     #[inline(always)]
     pub(super) fn raw(&self) -> RawColumn {
-        RawColumn {
-            data: self.data.ptr(),
-            marks: self.marks.ptr(),
-            page_flags: self.page_flags.ptr(),
-        }
+        RawColumn { data: self.data.ptr(), marks: self.marks.ptr(), flags: self.flags.ptr() }
     }
 
     /// The address of `row`, which is only usable if the row is within capacity.
@@ -86,9 +97,10 @@ impl Column {
     /// On error the column still holds the smaller of the old and the new capacity.
     pub(super) fn resize(&mut self, capacity: usize) -> Result<(), CapacityError> {
         self.data.resize(capacity.saturating_mul(self.size))?;
-        for (block, len) in
-            [(&mut self.marks, capacity), (&mut self.page_flags, capacity.div_ceil(PAGE_ROWS))]
-        {
+        for (block, len) in [
+            (&mut self.marks, capacity),
+            (&mut self.flags, capacity.div_ceil(PAGE_ROWS) * PAGE_GROUPS),
+        ] {
             let old = block.len();
             block.resize(len)?;
             if len > old {
@@ -99,7 +111,7 @@ impl Column {
         Ok(())
     }
 
-    /// Marks `rows` and flags their pages.
+    /// Marks `rows` and flags their groups.
     ///
     /// # Safety
     /// `rows` is within capacity and not empty.
@@ -120,19 +132,15 @@ impl Column {
     #[inline(always)]
     pub(super) unsafe fn copy_row(&self, to: usize, source: &Self, from: usize) {
         let (value, place) = (source.at(from), self.at(to));
-        // SAFETY: the caller's promise. Each arm copies exactly `size` bytes: the short ones as two
-        // overlapping halves, which is several times faster than a call to `memcpy`.
+        // SAFETY: the caller's promise. Each arm copies exactly `size` bytes, and those of a known
+        // size are several times faster than a call to `memcpy`.
         unsafe {
-            let halves = |half: usize| {
-                let last = self.size - half;
-                ptr::copy_nonoverlapping(value, place, half);
-                ptr::copy_nonoverlapping(value.add(last), place.add(last), half);
-            };
             match self.size {
-                4..=8 => halves(4),
-                9..=16 => halves(8),
-                17..=32 => halves(16),
-                33..=64 => halves(32),
+                4 => ptr::copy_nonoverlapping(value, place, 4),
+                8 => ptr::copy_nonoverlapping(value, place, 8),
+                12 => ptr::copy_nonoverlapping(value, place, 12),
+                16 => ptr::copy_nonoverlapping(value, place, 16),
+                64 => ptr::copy_nonoverlapping(value, place, 64),
                 size => ptr::copy_nonoverlapping(value, place, size),
             }
             self.marks.ptr().add(to).write(source.marks.ptr().add(from).read());
@@ -153,20 +161,18 @@ impl Column {
     ) -> Option<PageMask> {
         let (bit, start) = (consumer as u8, page * PAGE_ROWS);
         // SAFETY: the caller's promise; marks and flags are initialised up to capacity.
-        let flag = unsafe { &mut *self.page_flags.ptr().add(page) };
-        if *flag & bit == 0 {
-            return None;
-        }
-        let rows = PAGE_ROWS.min(len - start);
-        if rows == PAGE_ROWS {
-            *flag &= !bit;
-        }
-        // SAFETY: as above.
-        let marks = unsafe { slice::from_raw_parts_mut(self.marks.ptr().add(start), rows) };
-        Some(marks::take(level, marks, bit))
+        let (flags, marks) = unsafe {
+            let flags = &mut *self.flags.ptr().cast::<[u8; PAGE_GROUPS]>().add(page);
+            (
+                flags,
+                slice::from_raw_parts_mut(self.marks.ptr().add(start), PAGE_ROWS.min(len - start)),
+            )
+        };
+        let flagged = u128::from_ne_bytes(*flags) & u128::from_ne_bytes([bit; PAGE_GROUPS]) != 0;
+        flagged.then(|| marks::take(level, flags, marks, bit))
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.data.allocated() + self.marks.allocated() + self.page_flags.allocated()
+        self.data.allocated() + self.marks.allocated() + self.flags.allocated()
     }
 }

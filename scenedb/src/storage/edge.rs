@@ -38,8 +38,10 @@ pub(super) struct Edges {
     /// `None` where the table lacks a component that the route removes.
     routes: FxHashMap<Route, Option<usize>>,
     edges: Vec<Edge>,
-    /// The latest spawn's bundle and edge, since spawns come in runs.
+    /// The latest spawn's bundle and edge, since changes come in runs.
     last_spawn: Option<(TypeId, usize)>,
+    /// Likewise for each table, the latest removal and addition.
+    latest: Vec<[Option<(TypeId, usize)>; 2]>,
 }
 
 impl Edges {
@@ -70,11 +72,18 @@ impl Edges {
         from: u32,
         adding: bool,
     ) -> Option<&Edge> {
-        let index = self.index::<B>(tables, from, adding)?;
+        let bundle = TypeId::of::<B>();
+        let index = match self.latest[from as usize][usize::from(adding)] {
+            Some((last, index)) if last == bundle => index,
+            _ => {
+                let index = self.index::<B>(tables, from, adding)?;
+                self.latest[from as usize][usize::from(adding)] = Some((bundle, index));
+                index
+            }
+        };
         Some(&self.edges[index])
     }
 
-    #[inline(always)]
     fn index<B: Bundle>(
         &mut self,
         tables: &mut Vec<CellStorage>,
@@ -140,6 +149,7 @@ impl Edges {
         tokens.sort_unstable_by_key(|token| (token.name(), token.id()));
         *self.tables.entry(tokens.into()).or_insert_with_key(|tokens| {
             tables.push(CellStorage::new(tokens));
+            self.latest.push([None; 2]);
             tables.len() as u32 - 1
         })
     }

@@ -1,12 +1,12 @@
-//! Change marks: a byte for each row, summarised by a byte for each page and each table.
+//! Change marks: a byte for each row, summarised by a flag for each 64 rows and each table.
 //!
 //! A writer stores [`MARKED`], and each consumer clears its own bit. Bytes need no
 //! read-modify-write, so loops that mark stay vectorised and threads never share a word.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
-use super::page::PageMask;
+use super::page::{GROUP_ROWS, PAGE_GROUPS, PageMask};
 
 pub(super) const MARKED: u8 = 0xFF;
 
@@ -20,23 +20,38 @@ pub(crate) enum Consumer {
     Upload = 4,
 }
 
-/// Clears `bit` in the marks of one page, and returns the rows that had it.
-pub(super) fn take(level: Level, marks: &mut [u8], bit: u8) -> PageMask {
-    dispatch!(level, simd => take_wide(simd, marks, bit))
+/// Clears `bit` in the flagged groups of one page, and returns the rows that had it.
+pub(super) fn take(
+    level: Level,
+    flags: &mut [u8; PAGE_GROUPS],
+    marks: &mut [u8],
+    bit: u8,
+) -> PageMask {
+    dispatch!(level, simd => take_wide(simd, flags, marks, bit))
 }
 
 #[inline(always)]
-fn take_wide<S: Simd>(simd: S, marks: &mut [u8], bit: u8) -> PageMask {
+fn take_wide<S: Simd>(
+    simd: S,
+    flags: &mut [u8; PAGE_GROUPS],
+    marks: &mut [u8],
+    bit: u8,
+) -> PageMask {
     let mut mask = PageMask::default();
-    let (chunks, rest) = marks.as_chunks_mut::<64>();
-    let bits = u8x64::splat(simd, bit);
-    for (chunk, word) in chunks.iter_mut().zip(&mut mask.0) {
-        let bytes = u8x64::from_slice(simd, chunk);
-        *word = (bytes & bits).simd_eq(bits).to_bitmask();
-        (bytes & !bits).store_slice(chunk);
+    let (groups, rest) = marks.as_chunks_mut::<GROUP_ROWS>();
+    let flag_bits = u8x16::splat(simd, bit);
+    let flagged = (u8x16::from_slice(simd, flags) & flag_bits).simd_eq(flag_bits).to_bitmask();
+    let (mut pending, bits) = (flagged & ((1 << groups.len()) - 1), u8x64::splat(simd, bit));
+    while pending != 0 {
+        let group = pending.trailing_zeros() as usize;
+        let bytes = u8x64::from_slice(simd, &groups[group]);
+        mask.0[group] = (bytes & bits).simd_eq(bits).to_bitmask();
+        (bytes & !bits).store_slice(&mut groups[group]);
+        flags[group] &= !bit;
+        pending &= pending - 1;
     }
     if !rest.is_empty() {
-        mask.0[chunks.len()] = take_word(rest, bit);
+        mask.0[groups.len()] = take_word(rest, bit);
     }
     mask
 }
@@ -65,7 +80,9 @@ mod tests {
                 for (chunk, word) in plain.chunks_mut(64).zip(&mut expected.0) {
                     *word = take_word(chunk, 2);
                 }
-                assert_eq!(take(level, &mut wide, 2), expected);
+                let mut flags = [MARKED; PAGE_GROUPS];
+                assert_eq!(take(level, &mut flags, &mut wide, 2), expected);
+                assert_eq!(flags.iter().filter(|&&flag| flag == !2).count(), len / GROUP_ROWS);
                 assert_eq!(wide, plain);
             }
         }

@@ -40,7 +40,9 @@ pub(crate) use free_list::FreeList;
 pub(crate) use marks::Consumer;
 #[cfg(feature = "gpu")]
 pub(crate) use pack::Rows;
-pub(crate) use page::{PAGE_ROWS, PageMask};
+pub(crate) use page::PAGE_ROWS;
+#[cfg(feature = "gpu")]
+pub(crate) use page::{PageMask, for_each_bit};
 pub(crate) use registry::{Location, SlotAllocator};
 pub(crate) use table::CellStorage;
 pub(crate) use tables::{MarkReader, Tables, TablesRef};

@@ -4,6 +4,8 @@
 use std::any::TypeId;
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use super::access::ByRef;
 use super::component::Component;
 use super::fields::{Columns, view_fields};
@@ -21,21 +23,43 @@ pub(crate) enum Rows<'a> {
 }
 
 impl Rows<'_> {
-    /// Pairs each row with its `width` words of `out`.
+    /// Has `pack` fill `width` zeroed words of `out` for each row.
     #[inline(always)]
-    pub(crate) fn zip(
-        self,
-        out: &mut [u32],
-        width: usize,
-        mut visit: impl FnMut(usize, &mut [u32]),
-    ) {
-        let out = out.chunks_exact_mut(width);
+    pub(crate) fn pack(self, out: &mut [u32], width: usize, pack: impl Fn(usize, &mut [u32])) {
         match self {
-            Self::Run(rows) => rows.zip(out).for_each(|(row, words)| visit(row, words)),
+            Self::Run(rows) => {
+                for (row, words) in rows.zip(out.chunks_exact_mut(width)) {
+                    pack_one(
+                        words,
+                        #[inline(always)]
+                        |words| pack(row, words),
+                    );
+                }
+            }
             Self::List(rows) => {
-                rows.iter().zip(out).for_each(|(&row, words)| visit(row as usize, words))
+                for (&row, words) in rows.iter().zip(out.chunks_exact_mut(width)) {
+                    pack_one(
+                        words,
+                        #[inline(always)]
+                        |words| pack(row as usize, words),
+                    );
+                }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn pack_one(words: &mut [u32], pack: impl FnOnce(&mut [u32])) {
+    /// Up to this width a row is put together in registers, and stored once.
+    const SMALL: usize = 64;
+    if words.len() <= SMALL {
+        let local = &mut [0; SMALL][..words.len()];
+        pack(local);
+        words.copy_from_slice(local);
+    } else {
+        words.fill(0);
+        pack(words);
     }
 }
 
@@ -70,41 +94,53 @@ impl CellStorage {
 
 pub(super) fn pack_rows<C: Component>(table: &CellStorage, rows: Rows<'_>, out: &mut [u32]) {
     let columns = table.columns_of::<C>().expect("the table has the component");
-    let stride = const { if let Some(ty) = C::GPU_TYPE { ty.stride() / 4 } else { 1 } };
-    let pack = |rows: Rows<'_>, out: &mut [u32]| {
-        rows.zip(out, stride, |row, words| {
-            words.fill(0);
-            // SAFETY: only live rows get here, and `table` is borrowed, so nothing writes them.
-            let mut fields =
-                unsafe { view_fields::<C, ByRef>(columns.as_slice(), 0, row..row + 1) };
-            C::pack(C::view(&mut fields), words);
-        });
-    };
     match rows {
         Rows::List(list) => {
             table.assert_live(list);
-            pack(rows, out);
+            // SAFETY: the rows are alive, and `table` is borrowed.
+            unsafe { pack_live::<C>(columns, rows, out) };
         }
         Rows::Run(rows) => {
             if table.live() < table.len() {
                 out.fill(0);
             }
             for run in table.runs(rows.clone()) {
-                let start = (run.start - rows.start) * stride;
-                pack(Rows::Run(run), &mut out[start..]);
+                let out = &mut out[(run.start - rows.start) * stride::<C>()..];
+                // SAFETY: as above.
+                dispatch!(Level::new(), _ => unsafe { pack_live::<C>(columns, Rows::Run(run), out) });
             }
         }
     }
+}
+
+#[inline(always)]
+fn stride<C: Component>() -> usize {
+    const { if let Some(ty) = C::GPU_TYPE { ty.stride() / 4 } else { 1 } }
+}
+
+/// # Safety
+/// `rows` are alive in the table of `columns`, and nothing writes them.
+#[inline(always)]
+unsafe fn pack_live<C: Component>(columns: C::Columns, rows: Rows<'_>, out: &mut [u32]) {
+    rows.pack(
+        out,
+        stride::<C>(),
+        #[inline(always)]
+        move |row, words| {
+            // SAFETY: the caller's promise.
+            let mut fields =
+                unsafe { view_fields::<C, ByRef>(columns.as_slice(), 0, row..row + 1) };
+            C::pack(C::view(&mut fields), words);
+        },
+    );
 }
 
 fn pack_field<T: GpuValue>(table: &CellStorage, column: usize, rows: &[u32], out: &mut [u32]) {
     assert!(table.field(column).type_id == TypeId::of::<T>());
     table.assert_live(rows);
     let column = table.raw(column);
-    Rows::List(rows).zip(out, const { T::TYPE.size() / 4 }, |row, words| {
-        words.fill(0);
-        // SAFETY: the type and the row were checked above, and `table` is borrowed.
-        let value = unsafe { &column.values::<T>(row..row + 1)[0] };
-        value.pack(words);
+    // SAFETY: the type and the rows were checked above, and `table` is borrowed.
+    Rows::List(rows).pack(out, const { T::TYPE.size() / 4 }, |row, words| {
+        unsafe { &*column.value::<T>(row) }.pack(words)
     });
 }

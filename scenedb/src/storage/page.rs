@@ -1,11 +1,15 @@
-//! Pages: the unit of dirty summaries and of GPU regions.
+//! Pages: the unit in which changes are gathered, and of GPU regions.
 
 /// A page is this many consecutive rows of a table.
 pub(crate) const PAGE_ROWS: usize = 1024;
 
+/// A group is the rows that share a dirty flag, and a word of a mask.
+pub(crate) const GROUP_ROWS: usize = 64;
+pub(super) const PAGE_GROUPS: usize = PAGE_ROWS / GROUP_ROWS;
+
 /// A set of rows within one page.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-pub(crate) struct PageMask(pub(super) [u64; PAGE_ROWS / 64]);
+pub(crate) struct PageMask(pub(super) [u64; PAGE_GROUPS]);
 
 impl PageMask {
     /// The first `rows` rows.
@@ -33,20 +37,28 @@ impl PageMask {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// Visits each group that has rows: its first row within the page, and its rows as bits.
+    #[inline(always)]
+    pub(crate) fn for_each_group(&self, mut visit: impl FnMut(usize, u64)) {
+        // Testing each word in turn would mispredict on half of them when rows are scattered.
+        let used =
+            (0..PAGE_GROUPS).fold(0, |used, group| used | u64::from(self.0[group] != 0) << group);
+        for_each_bit(used, |group| visit(group * GROUP_ROWS, self.0[group]));
+    }
+
     /// Visits each row in order, as a row of the table if this is the mask of `page`.
     #[inline]
     pub(crate) fn for_each(&self, page: usize, mut visit: impl FnMut(usize)) {
-        // Testing each word in turn would mispredict on half of them when rows are scattered.
-        let mut words =
-            (0..self.0.len()).fold(0, |set, word| set | u32::from(self.0[word] != 0) << word);
-        while words != 0 {
-            let word = words.trailing_zeros() as usize;
-            let mut bits = self.0[word];
-            while bits != 0 {
-                visit(page * PAGE_ROWS + word * 64 + bits.trailing_zeros() as usize);
-                bits &= bits - 1;
-            }
-            words &= words - 1;
-        }
+        self.for_each_group(|first, bits| {
+            for_each_bit(bits, |bit| visit(page * PAGE_ROWS + first + bit))
+        });
+    }
+}
+
+#[inline(always)]
+pub(crate) fn for_each_bit(mut bits: u64, mut visit: impl FnMut(usize)) {
+    while bits != 0 {
+        visit(bits.trailing_zeros() as usize);
+        bits &= bits - 1;
     }
 }

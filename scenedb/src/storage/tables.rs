@@ -16,6 +16,9 @@ use super::page::PageMask;
 use super::registry::{HandleRegistry, Location, Slot, SlotAllocator};
 use super::table::CellStorage;
 
+/// A table that entities only pass through grows this far, so that it is compacted less often.
+const MIN_HOLES_RECLAIMED: usize = 128;
+
 /// A live handle's location is always a live row that holds that handle.
 #[derive(Default)]
 pub(crate) struct Tables {
@@ -50,6 +53,17 @@ impl TablesRef<'_> {
     #[inline(always)]
     pub(crate) fn find(&self, handle: Handle) -> Option<Location> {
         Slot::find(self.slots, handle)
+    }
+
+    /// Starts to load what [`Self::find`] will need.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, handle: Handle) {
+        let _slot = self.slots.as_ptr().wrapping_add(handle.index() as usize);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has the instruction, and it accepts any address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_slot.cast())
+        };
     }
 
     /// Notes that a table's rows may be written.
@@ -130,14 +144,14 @@ impl Tables {
         Ok(table)
     }
 
-    /// Adds or replaces components. Returns the entity's new table and the old values, which the
-    /// caller drops once it is ready for a destructor to panic.
+    /// Adds or replaces components. Returns the entity's old and new table, and the old values,
+    /// which the caller drops once it is ready for a destructor to panic.
     #[inline(always)]
     pub(crate) fn insert<B: Bundle>(
         &mut self,
         handle: Handle,
         bundle: B,
-    ) -> Option<(u32, B::Replaced)> {
+    ) -> Option<([u32; 2], B::Replaced)> {
         let from = self.locate(handle)?;
         let edge = self.edges.get::<B>(&mut self.rows.tables, from.table, true)?;
         let mut row = from.row as usize;
@@ -148,12 +162,12 @@ impl Tables {
         }
         // SAFETY: the row is in the edge's destination, and holds what the source table had.
         let replaced = unsafe { bundle.put::<true>(&mut self.rows.cursor(edge.to, edge, row)) };
-        Some((edge.to, replaced))
+        Some(([from.table, edge.to], replaced))
     }
 
-    /// Takes components out, if the entity has them all. Returns its new table too.
+    /// Takes components out, if the entity has them all. Returns its old and new table too.
     #[inline(always)]
-    pub(crate) fn remove<B: Bundle>(&mut self, handle: Handle) -> Option<(u32, B)> {
+    pub(crate) fn remove<B: Bundle>(&mut self, handle: Handle) -> Option<([u32; 2], B)> {
         let from = self.locate(handle)?;
         let edge = self.edges.get::<B>(&mut self.rows.tables, from.table, false)?;
         if edge.to != from.table {
@@ -162,7 +176,7 @@ impl Tables {
             unsafe { self.rows.migrate(edge, handle, from) };
         }
         // SAFETY: the migration left exactly the bundle's values behind in the dead row.
-        Some((edge.to, unsafe {
+        Some(([from.table, edge.to], unsafe {
             B::take(&mut self.rows.cursor(from.table, edge, from.row as usize))
         }))
     }
@@ -231,7 +245,9 @@ impl RowStore {
     #[cold]
     fn make_room(&mut self, table: u32, additional: usize) -> Result<(), CapacityError> {
         let storage = &self.tables[table as usize];
-        if storage.spare() < additional && storage.live() <= storage.len() - storage.len() / 4 {
+        let many_holes =
+            storage.len() - storage.live() >= (storage.len() / 4).max(MIN_HOLES_RECLAIMED);
+        if storage.spare() < additional && many_holes {
             self.compact(table);
         }
         self.grow(table, additional)
@@ -277,12 +293,12 @@ impl RowStore {
     /// # Safety
     /// The entity is at `from`, where the edge starts. The edge leads to another table, which has
     /// a spare row, and the caller initialises that row's other columns.
-    #[inline]
+    #[inline(always)]
     unsafe fn migrate(&mut self, edge: &Edge, handle: Handle, from: Location) -> usize {
         let (source, destination) =
             (&self.tables[from.table as usize], &self.tables[edge.to as usize]);
         let row = destination.len();
-        // SAFETY: the caller's promise. The edge pairs columns of one type, and a new row's page
+        // SAFETY: the caller's promise. The edge pairs columns of one type, and a new row's group
         // is flagged already.
         unsafe {
             for &(old, new) in &edge.shared {

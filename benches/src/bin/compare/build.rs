@@ -23,7 +23,10 @@ pub fn run(report: &mut Report) {
             let once = |_| {
                 std::fs::write(project.join("src/lib.rs"), source(derive, gpu)).unwrap();
                 let mut cargo = Command::new(env!("CARGO"));
-                cargo.args([command, "--quiet"]).current_dir(&project).env("CARGO_INCREMENTAL", "0");
+                cargo
+                    .args([command, "--quiet"])
+                    .current_dir(&project)
+                    .env("CARGO_INCREMENTAL", "0");
                 let mut watch = Stopwatch::default();
                 assert!(watch.time(|| cargo.status()).unwrap().success());
                 watch.elapsed()
@@ -31,7 +34,10 @@ pub fn run(report: &mut Report) {
             (0..4).map(once).min().unwrap_or_default().as_secs_f64() * 1e3
         };
         let bare = least("", "");
-        let times = [(OURS, least("scenedb::SceneStore", "#[gpu]") - bare), ("encase", least("encase::ShaderType", "") - bare)];
+        let times = [
+            (OURS, least("scenedb::SceneStore", "#[gpu]") - bare),
+            ("encase", least("encase::ShaderType", "") - bare),
+        ];
         report.row(&format!("cargo {command}, added"), STRUCTS, "ms", &times, "");
     }
 }
@@ -39,7 +45,9 @@ pub fn run(report: &mut Report) {
 fn source(derive: &str, gpu: &str) -> String {
     let mut text = String::new();
     for index in 0..STRUCTS {
-        let fields = format!("{gpu} pub a: glam::Vec3, {gpu} pub b: f32, {gpu} pub c: glam::Mat4, {gpu} pub d: u32");
+        let fields = format!(
+            "{gpu} pub a: glam::Vec3, {gpu} pub b: f32, {gpu} pub c: glam::Mat4, {gpu} pub d: u32"
+        );
         writeln!(text, "#[derive({derive})] pub struct S{index} {{ {fields} }}").unwrap();
     }
     text

@@ -41,7 +41,12 @@ pub fn run(report: &mut Report) {
     for size in [1_000, 10_000, 1_000_000] {
         let vector = |n: f32| Vec3::new(n, n + 1.0, n + 2.0);
         report.race("particle, 32 bytes", size, "ns/row", || {
-            contenders(size, |n| Particle { position: vector(n), age: n, velocity: -vector(n), seed: n as u32 })
+            contenders(size, |n| Particle {
+                position: vector(n),
+                age: n,
+                velocity: -vector(n),
+                seed: n as u32,
+            })
         });
         report.race("decal, 112 bytes with padding", size, "ns/row", || {
             contenders(size, |n| Decal {
@@ -51,7 +56,9 @@ pub fn run(report: &mut Report) {
                 tint: vector(n).extend(1.0),
             })
         });
-        report.race("matrix, 64 bytes", size, "ns/row", || contenders(size, |n| Pose { matrix: Mat4::from_translation(vector(n)) }));
+        report.race("matrix, 64 bytes", size, "ns/row", || {
+            contenders(size, |n| Pose { matrix: Mat4::from_translation(vector(n)) })
+        });
     }
 }
 
@@ -61,7 +68,9 @@ where
 {
     let rows: Vec<C> = (0..size).map(|index| row(index as f32)).collect();
     let len = size * C::SHADER_SIZE.get() as usize / 4;
-    let digest = |words: &[u32]| words.iter().fold(0u64, |hash, &word| hash.wrapping_mul(31).wrapping_add(word.into()));
+    let digest = |words: &[u32]| {
+        words.iter().fold(0u64, |hash, &word| hash.wrapping_mul(31).wrapping_add(word.into()))
+    };
 
     let (mut world, mut words) = (World::new(), vec![0u32; len]);
     world.spawn_batch(rows.iter().cloned());
@@ -71,7 +80,11 @@ where
     };
     let mut words = vec![0u32; len];
     let encase = move |watch: &mut Stopwatch| {
-        watch.time(|| StorageBuffer::new(bytemuck::cast_slice_mut::<_, u8>(&mut words)).write(rows.as_slice()).unwrap());
+        watch.time(|| {
+            StorageBuffer::new(bytemuck::cast_slice_mut::<_, u8>(&mut words))
+                .write(rows.as_slice())
+                .unwrap()
+        });
         digest(&words)
     };
     vec![(OURS, Box::new(ours)), ("encase", Box::new(encase))]

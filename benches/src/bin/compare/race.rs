@@ -51,13 +51,20 @@ impl Report {
     }
 
     /// Reports each library's least time in nanoseconds, divided by `size`.
-    pub fn race<'a>(&mut self, case: &str, size: usize, unit: &str, contenders: impl FnOnce() -> Vec<Contender<'a>>) {
+    pub fn race<'a>(
+        &mut self,
+        case: &str,
+        size: usize,
+        unit: &str,
+        contenders: impl FnOnce() -> Vec<Contender<'a>>,
+    ) {
         if !self.wants(case) {
             return;
         }
         let (mut contenders, mut best) = (contenders(), Vec::<(&str, f64)>::new());
         let start = Instant::now();
-        for _ in (0..MAX_ROUNDS).take_while(|&round| round < MIN_ROUNDS || start.elapsed() < BUDGET) {
+        for _ in (0..MAX_ROUNDS).take_while(|&round| round < MIN_ROUNDS || start.elapsed() < BUDGET)
+        {
             let mut expected = None;
             for (name, round) in &mut contenders {
                 let mut stopwatch = Stopwatch::default();
@@ -74,23 +81,36 @@ impl Report {
     }
 
     /// `times` has ours and at least one peer's.
-    pub fn row(&mut self, case: &str, size: usize, unit: &str, times: &[(&str, f64)], remark: &str) {
+    pub fn row(
+        &mut self,
+        case: &str,
+        size: usize,
+        unit: &str,
+        times: &[(&str, f64)],
+        remark: &str,
+    ) {
         let (_, ours) = times.iter().find(|(name, _)| *name == OURS).expect("our time");
         let peers = times.iter().filter(|(name, _)| *name != OURS);
         let (peer_name, peer) = peers.min_by(|a, b| a.1.total_cmp(&b.1)).expect("a peer's time");
         self.rows.push(json!({ "case": case, "size": size, "unit": unit, "ours": ours, "peer": peer, "peer_name": peer_name }));
         self.ratios.push(peer / ours);
-        let times: String = times.iter().map(|(name, time)| format!("  {name} {time:<9.3}")).collect();
-        self.say(format!("{case:<34}{size:>9} {:>7.2}x  {unit}{times}{remark}", peer / ours).trim_end());
+        let times: String =
+            times.iter().map(|(name, time)| format!("  {name} {time:<9.3}")).collect();
+        self.say(
+            format!("{case:<34}{size:>9} {:>7.2}x  {unit}{times}{remark}", peer / ours).trim_end(),
+        );
     }
 
     /// Sums up the rows since the last summary.
     pub fn summarize(&mut self) {
         let ratios = std::mem::take(&mut self.ratios);
         if ratios.len() > 1 {
-            let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+            let mean =
+                (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
             let worst = ratios.iter().copied().fold(f64::INFINITY, f64::min);
-            self.say(&format!("against the best peer of each row: geometric mean {mean:.2}x, worst {worst:.2}x\n"));
+            self.say(&format!(
+                "against the best peer of each row: geometric mean {mean:.2}x, worst {worst:.2}x\n"
+            ));
         }
     }
 

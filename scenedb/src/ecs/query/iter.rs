@@ -10,7 +10,7 @@ use super::terms::QueryData;
 use super::view::Query;
 use crate::storage::CellStorage;
 
-/// Yields each run of live rows once, with its pages flagged.
+/// Yields each run of live rows once, flagged.
 pub(super) struct Runs<'a, Q: QueryData> {
     tables: &'a [CellStorage],
     fetches: &'a [Option<Q::Fetch>],

@@ -36,7 +36,7 @@ impl<Q: QueryData> Query<'_, Q> {
         );
     }
 
-    /// Visits every live row once, with its page flagged.
+    /// Visits every live row once, flagged.
     fn par_runs(&mut self, visit: impl Fn(Q::Fetch, Range<usize>) + Sync) {
         let share = (self.len() / (8 * rayon::current_num_threads())).clamp(1, 16 * PAGE_ROWS);
         let share = share.next_multiple_of(MIN_SHARE);

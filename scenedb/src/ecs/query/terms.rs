@@ -51,7 +51,7 @@ pub trait QueryData: sealed::Sealed {
     #[doc(hidden)]
     fn fetch(table: &CellStorage) -> Option<Self::Fetch>;
 
-    /// Flags the pages of `rows` in each column that the term can write.
+    /// Flags `rows` in each column that the term can write.
     ///
     /// # Safety
     /// As for [`RawColumn::flag`], and `fetch` is current.

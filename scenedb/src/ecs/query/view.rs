@@ -112,6 +112,23 @@ impl<'a, Q: QueryData> Query<'a, Q> {
             .then(|| handles.map(|handle| unsafe { self.item(handle) }.expect("it matches")))
     }
 
+    /// Calls `visit` on the item of each of `handles` that is alive and matches, in order.
+    ///
+    /// On a large store this is faster than a lookup for each, since more cache misses overlap.
+    #[inline]
+    pub fn for_each_of(&mut self, handles: &[Handle], mut visit: impl FnMut(Q::Item<'_>)) {
+        const LOOK_AHEAD: usize = 32;
+        for (index, &handle) in handles.iter().enumerate() {
+            if let Some(&later) = handles.get(index + LOOK_AHEAD) {
+                self.tables.prefetch(later);
+            }
+            // SAFETY: the query is borrowed, and `visit` cannot keep an item until the next.
+            if let Some(item) = unsafe { self.item(handle) } {
+                visit(item);
+            }
+        }
+    }
+
     /// Iterates over the items.
     #[inline(always)]
     pub fn iter(&self) -> QueryIter<'a, Q>
@@ -134,7 +151,11 @@ impl<'a, Q: QueryData> Query<'a, Q> {
     /// That reaches as far as the compiler inlines: mark a long closure `#[inline(always)]`.
     #[inline]
     pub fn for_each<'q>(&'q mut self, mut visit: impl FnMut(Q::Item<'q>)) {
-        self.fold((), #[inline(always)] move |(), item| visit(item));
+        self.fold(
+            (),
+            #[inline(always)]
+            move |(), item| visit(item),
+        );
     }
 
     /// Like [`Self::for_each`], with a value that is handed from item to item. It stays in

@@ -20,7 +20,10 @@ pub type Four = (Position, Velocity, Number<0>, Number<1>);
 
 /// Small whole numbers, which stay exact however often they are added up.
 pub fn moving(index: usize) -> (Position, Velocity) {
-    (Position(Vec3::splat((index % 1000) as f32)), Velocity(Vec3::new(1.0, 2.0, (index % 3) as f32)))
+    (
+        Position(Vec3::splat((index % 1000) as f32)),
+        Velocity(Vec3::new(1.0, 2.0, (index % 3) as f32)),
+    )
 }
 
 pub fn four(index: usize) -> Four {
@@ -39,9 +42,18 @@ pub struct Worlds {
 /// The handles of the same entities in each of [`Worlds`].
 pub type Handles = (Vec<scenedb::Handle>, Vec<hecs::Entity>, Vec<bevy_ecs::entity::Entity>);
 
-pub trait Shared: scenedb::Bundle + hecs::Bundle + bevy_ecs::bundle::Bundle<Effect: bevy_ecs::bundle::NoBundleEffect> {}
+pub trait Shared:
+    scenedb::Bundle + hecs::Bundle + bevy_ecs::bundle::Bundle<Effect: bevy_ecs::bundle::NoBundleEffect>
+{
+}
 
-impl<B: scenedb::Bundle + hecs::Bundle + bevy_ecs::bundle::Bundle<Effect: bevy_ecs::bundle::NoBundleEffect>> Shared for B {}
+impl<
+    B: scenedb::Bundle
+        + hecs::Bundle
+        + bevy_ecs::bundle::Bundle<Effect: bevy_ecs::bundle::NoBundleEffect>,
+> Shared for B
+{
+}
 
 impl Worlds {
     pub fn of<B: Shared>(count: usize, bundle: impl Fn(usize) -> B) -> (Self, Handles) {

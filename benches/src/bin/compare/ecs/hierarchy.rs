@@ -3,7 +3,9 @@
 use bevy_ecs::hierarchy::ChildOf;
 use bevy_ecs::schedule::{IntoScheduleConfigs, Schedule};
 use bevy_transform::components::{GlobalTransform, Transform as BevyTransform};
-use bevy_transform::systems::{StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms};
+use bevy_transform::systems::{
+    StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms,
+};
 use scenedb::glam::Vec3;
 use scenedb::{LocalTransform, Transform};
 use scenedb_benches::{parent_in_forest, sample, spawn_forest};
@@ -24,7 +26,8 @@ pub fn contenders(size: usize) -> Vec<Contender<'static>> {
     let (mut world, mut rng) = (bevy_ecs::world::World::new(), fastrand::Rng::with_seed(3));
     bevy_tasks::ComputeTaskPool::get_or_init(bevy_tasks::TaskPool::default);
     world.insert_resource(StaticTransformOptimizations::Enabled);
-    let nodes: Vec<_> = (0..size).map(|_| world.spawn(BevyTransform::from_xyz(1.0, 0.0, 0.0)).id()).collect();
+    let nodes: Vec<_> =
+        (0..size).map(|_| world.spawn(BevyTransform::from_xyz(1.0, 0.0, 0.0)).id()).collect();
     for (child, parent) in (0..size).filter_map(|node| Some((node, parent_in_forest(node)?))) {
         world.entity_mut(nodes[child]).insert(ChildOf(nodes[parent]));
     }
@@ -36,7 +39,11 @@ pub fn contenders(size: usize) -> Vec<Contender<'static>> {
             world.get_mut::<BevyTransform>(nodes[node]).unwrap().translation.x += 1.0;
         }
         watch.time(|| schedule.run(&mut world));
-        world.query::<&GlobalTransform>().iter(&world).map(|transform| transform.translation().x as u64).sum()
+        world
+            .query::<&GlobalTransform>()
+            .iter(&world)
+            .map(|transform| transform.translation().x as u64)
+            .sum()
     };
     vec![(OURS, Box::new(ours)), ("bevy_transform", Box::new(bevy))]
 }

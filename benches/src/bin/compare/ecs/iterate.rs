@@ -41,16 +41,28 @@ fn integrating(worlds: impl Fn() -> Worlds) -> Vec<Contender<'static>> {
     let mut by_item = items.bevy.query::<(&mut Position, &Velocity)>();
     let mut by_slice = slices.bevy.query::<(&mut Position, &Velocity)>();
     vec![
-        moves!(ours, items, |world| world.query_mut::<(&mut Position, &Velocity)>().for_each(|(mut p, v)| p.0 += v.0)),
-        moves!(ours, slices, |world| world.query_mut::<(&mut Position, &Velocity)>().for_each_slice(|(mut p, v)| add(&mut p, v))),
-        moves!(hecs, items, |world| world.query_mut::<(&mut Position, &Velocity)>().into_iter().for_each(|(p, v)| p.0 += v.0)),
+        moves!(ours, items, |world| world
+            .query_mut::<(&mut Position, &Velocity)>()
+            .for_each(|(mut p, v)| p.0 += v.0)),
+        moves!(ours, slices, |world| world
+            .query_mut::<(&mut Position, &Velocity)>()
+            .for_each_slice(|(mut p, v)| add(&mut p, v))),
+        moves!(hecs, items, |world| world
+            .query_mut::<(&mut Position, &Velocity)>()
+            .into_iter()
+            .for_each(|(p, v)| p.0 += v.0)),
         moves!(hecs, slices, |world| for archetype in world.archetypes() {
-            if let (Some(mut p), Some(v)) = (archetype.get::<&mut Position>(), archetype.get::<&Velocity>()) {
+            if let (Some(mut p), Some(v)) =
+                (archetype.get::<&mut Position>(), archetype.get::<&Velocity>())
+            {
                 add(&mut p, &v);
             }
         }),
         moves!(bevy, items, |world| by_item.iter_mut(world).for_each(|(mut p, v)| p.0 += v.0)),
-        moves!(bevy, slices, |world| by_slice.contiguous_iter_mut(world).unwrap().for_each(|(mut p, v)| add(&mut p, v))),
+        moves!(bevy, slices, |world| by_slice
+            .contiguous_iter_mut(world)
+            .unwrap()
+            .for_each(|(mut p, v)| add(&mut p, v))),
     ]
 }
 
@@ -75,19 +87,34 @@ pub fn plain_loop(size: usize) -> Vec<Contender<'static>> {
     let mut worlds = Worlds::of(size, moving).0;
     let mut query = worlds.bevy.query::<(&mut Position, &Velocity)>();
     vec![
-        moves!(ours, worlds, |world| for (mut p, v) in world.query_mut::<(&mut Position, &Velocity)>() {
+        moves!(ours, worlds, |world| for (mut p, v) in
+            world.query_mut::<(&mut Position, &Velocity)>()
+        {
             p.0 += v.0;
         }),
-        moves!(hecs, worlds, |world| for (p, v) in world.query_mut::<(&mut Position, &Velocity)>() {
-            p.0 += v.0;
-        }),
+        moves!(
+            hecs,
+            worlds,
+            |world| for (p, v) in world.query_mut::<(&mut Position, &Velocity)>() {
+                p.0 += v.0;
+            }
+        ),
         moves!(bevy, worlds, |world| for (mut p, v) in query.iter_mut(world) {
             p.0 += v.0;
         }),
     ]
 }
 
-type Eight<'a> = (&'a Number<0>, &'a Number<1>, &'a Number<2>, &'a Number<3>, &'a Number<4>, &'a Number<5>, &'a Number<6>, &'a Number<7>);
+type Eight<'a> = (
+    &'a Number<0>,
+    &'a Number<1>,
+    &'a Number<2>,
+    &'a Number<3>,
+    &'a Number<4>,
+    &'a Number<5>,
+    &'a Number<6>,
+    &'a Number<7>,
+);
 
 #[inline(always)]
 fn sum(total: u32, (a, b, c, d, e, f, g, h): Eight<'_>) -> u32 {
@@ -97,7 +124,16 @@ fn sum(total: u32, (a, b, c, d, e, f, g, h): Eight<'_>) -> u32 {
 pub fn read_eight(size: usize) -> Vec<Contender<'static>> {
     let numbers = |index: usize| {
         let n = index as u32;
-        (Number::<0>(n), Number::<1>(n), Number::<2>(n), Number::<3>(n), Number::<4>(n), Number::<5>(n), Number::<6>(n), Number::<7>(n))
+        (
+            Number::<0>(n),
+            Number::<1>(n),
+            Number::<2>(n),
+            Number::<3>(n),
+            Number::<4>(n),
+            Number::<5>(n),
+            Number::<6>(n),
+            Number::<7>(n),
+        )
     };
     let Worlds { ours, hecs, mut bevy } = Worlds::of(size, numbers).0;
     let mut query = bevy.query::<Eight<'_>>();

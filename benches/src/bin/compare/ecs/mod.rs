@@ -24,7 +24,10 @@ const HEADLINE: [Case; 11] = [
     ("visit the 1% changed", lookup::visit_changed),
 ];
 
-const OTHERS: [Case; 2] = [("pos += vel, plain for loop", iterate::plain_loop), ("two fields of a wide component", iterate::wide)];
+const OTHERS: [Case; 2] = [
+    ("pos += vel, plain for loop", iterate::plain_loop),
+    ("two fields of a wide component", iterate::wide),
+];
 
 pub fn run(report: &mut Report) {
     for cases in [&HEADLINE[..], &OTHERS] {

@@ -31,7 +31,10 @@ fn spawning(
     vec![(OURS, Box::new(ours)), (HECS, Box::new(hecs)), (BEVY, Box::new(bevy))]
 }
 
-fn one_by_one<B: Shared>(size: usize, bundle: impl Fn(usize) -> B + Copy + 'static) -> Vec<Contender<'static>> {
+fn one_by_one<B: Shared>(
+    size: usize,
+    bundle: impl Fn(usize) -> B + Copy + 'static,
+) -> Vec<Contender<'static>> {
     spawning(
         move |world| {
             world.reserve::<B>(size).unwrap();
@@ -70,7 +73,12 @@ pub fn spawn_and_insert(size: usize) -> Vec<Contender<'static>> {
             world.reserve::<Four>(size).unwrap();
             for (a, b, c, d) in (0..size).map(four) {
                 let entity = world.spawn(());
-                world.insert(entity, a).and(world.insert(entity, b)).and(world.insert(entity, c)).and(world.insert(entity, d)).unwrap();
+                world
+                    .insert(entity, a)
+                    .and(world.insert(entity, b))
+                    .and(world.insert(entity, c))
+                    .and(world.insert(entity, d))
+                    .unwrap();
             }
         },
         move |world| {
@@ -81,7 +89,11 @@ pub fn spawn_and_insert(size: usize) -> Vec<Contender<'static>> {
                 first.and(world.insert_one(entity, c)).and(world.insert_one(entity, d)).unwrap();
             }
         },
-        move |world| (0..size).map(four).for_each(|(a, b, c, d)| _ = world.spawn_empty().insert(a).insert(b).insert(c).insert(d)),
+        move |world| {
+            (0..size).map(four).for_each(|(a, b, c, d)| {
+                _ = world.spawn_empty().insert(a).insert(b).insert(c).insert(d)
+            })
+        },
     )
 }
 
@@ -90,7 +102,11 @@ pub fn add_and_remove(size: usize) -> Vec<Contender<'static>> {
     let ours = move |watch: &mut Stopwatch| {
         let taken: u64 = watch.time(|| {
             handles.0.iter().for_each(|&entity| ours.insert(entity, Number::<0>(1)).unwrap());
-            let taken = handles.0.iter().map(|&entity| u64::from(ours.remove::<Number<0>>(entity).unwrap().0)).sum();
+            let taken = handles
+                .0
+                .iter()
+                .map(|&entity| u64::from(ours.remove::<Number<0>>(entity).unwrap().0))
+                .sum();
             ours.compact();
             taken
         });
@@ -99,14 +115,22 @@ pub fn add_and_remove(size: usize) -> Vec<Contender<'static>> {
     let hecs = move |watch: &mut Stopwatch| {
         let taken: u64 = watch.time(|| {
             handles.1.iter().for_each(|&entity| hecs.insert_one(entity, Number::<0>(1)).unwrap());
-            handles.1.iter().map(|&entity| u64::from(hecs.remove_one::<Number<0>>(entity).unwrap().0)).sum()
+            handles
+                .1
+                .iter()
+                .map(|&entity| u64::from(hecs.remove_one::<Number<0>>(entity).unwrap().0))
+                .sum()
         });
         taken + digest_hecs(&mut hecs)
     };
     let bevy = move |watch: &mut Stopwatch| {
         let taken: u64 = watch.time(|| {
             handles.2.iter().for_each(|&entity| _ = bevy.entity_mut(entity).insert(Number::<0>(1)));
-            handles.2.iter().map(|&entity| u64::from(bevy.entity_mut(entity).take::<Number<0>>().unwrap().0)).sum()
+            handles
+                .2
+                .iter()
+                .map(|&entity| u64::from(bevy.entity_mut(entity).take::<Number<0>>().unwrap().0))
+                .sum()
         });
         bevy.clear_trackers();
         taken + digest_bevy(&mut bevy)

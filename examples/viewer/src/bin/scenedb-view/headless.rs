@@ -98,6 +98,7 @@ fn report(gpu: &Gpu, app: &App, samples: &[Sample], first_frame: Duration) -> se
         "aabb": (!bounds.is_empty()).then(|| json!({ "min": bounds.min.to_array(), "max": bounds.max.to_array() })),
         "drawn_instances": drawn.instances,
         "drawn_triangles": drawn.triangles,
+        "rasterized_triangles": drawn.triangles - drawn.thinned_out,
         "upload_bytes": app.upload_bytes(),
         "frame_ms": quantile(0.5),
         "p99_ms": quantile(0.99),

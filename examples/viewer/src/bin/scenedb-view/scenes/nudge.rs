@@ -25,10 +25,7 @@ pub fn nudge(
             let other = rng.usize(index..handles.len());
             handles.swap(index, other);
         }
-        for &handle in &handles[..count] {
-            if let Some((mut transform, ())) = transforms.get_mut(handle) {
-                transform.translate(offset);
-            }
-        }
+        transforms
+            .for_each_of(&handles[..count], |(mut transform, ())| transform.translate(offset));
     }
 }

@@ -1,0 +1,26 @@
+const WORKGROUP = 128u;
+
+// The counters at the start of `cull_work`. Those of triangles have 64 bits.
+const INSTANCES = 0u;
+const DRAWS = 1u;
+const TRIANGLES = 2u;
+const THINNED_OUT = 4u;
+
+// A ticket is two words for each index of the walk over the instances. The first is one of:
+// - a bucket, and the second is the rank within it;
+// - SMALL and a bucket, until `thin` has seen it;
+// - THINNED and the mesh's first vertex, and the second is the row;
+// - NO_BUCKET.
+const SMALL = 0x40000000u;
+const THINNED = 0x80000000u;
+const NO_BUCKET = 0xffffffffu;
+
+// The index of a single triangle's corner is its ticket, above a vertex within its mesh.
+const VERTEX_BITS = 7u;
+
+fn add_wide(counter: u32, low: u32, high: u32) {
+    let carry = atomicAdd(&cull_work[counter], low) > ~low;
+    if carry || high != 0u {
+        atomicAdd(&cull_work[counter + 1u], high + u32(carry));
+    }
+}

@@ -10,7 +10,7 @@ use crate::storage::lock;
 /// While this many read-backs are under way, further culls go uncounted.
 const MAX_IN_FLIGHT: usize = 8;
 /// The counters at the start of a view's work buffer; `work.wgsl` names them.
-pub(super) const COUNTER_WORDS: usize = 6;
+pub(super) const COUNTER_WORDS: usize = 7;
 const BYTES: u64 = 4 * COUNTER_WORDS as u64;
 
 /// What one cull let through.

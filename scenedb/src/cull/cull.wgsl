@@ -40,7 +40,7 @@ fn bucket_of(index: u32) -> u32 {
 // Neighbours mostly share a few buckets. Counting those within the workgroup first keeps a
 // million instances of one mesh from queueing at one global counter.
 const TALLIES = 32u;
-var<workgroup> tally_bucket: array<atomic<u32>, TALLIES>;
+var<workgroup> tally_counter: array<atomic<u32>, TALLIES>;
 var<workgroup> tally: array<atomic<u32>, TALLIES>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -51,36 +51,41 @@ fn classify(
 ) {
     for (var first = group.x * WORKGROUP; first < cull.span; first += groups.x * WORKGROUP) {
         if thread < TALLIES {
-            atomicStore(&tally_bucket[thread], NO_BUCKET);
+            atomicStore(&tally_counter[thread], NO_BUCKET);
             atomicStore(&tally[thread], 0u);
         }
         workgroupBarrier();
 
         let index = first + thread;
         let bucket = bucket_of(index);
-        let shelf = bucket % TALLIES;
-        if bucket < SMALL {
-            atomicMin(&tally_bucket[shelf], bucket);
+        let visible = bucket != NO_BUCKET;
+        let counter = select(SMALL_COUNT, cull.buckets + bucket, bucket < SMALL);
+        let shelf = counter % TALLIES;
+        if visible {
+            atomicMin(&tally_counter[shelf], counter);
         }
         workgroupBarrier();
 
-        let tallied = bucket < SMALL && atomicLoad(&tally_bucket[shelf]) == bucket;
+        let tallied = visible && atomicLoad(&tally_counter[shelf]) == counter;
         var rank = 0u;
         if tallied {
             rank = atomicAdd(&tally[shelf], 1u);
-        } else if bucket < SMALL {
-            rank = atomicAdd(&cull_work[cull.buckets + bucket], 1u);
+        } else if visible {
+            rank = atomicAdd(&cull_work[counter], 1u);
         }
         workgroupBarrier();
 
         if tallied && rank == 0u {
-            let count = atomicLoad(&tally[shelf]);
-            atomicStore(&tally[shelf], atomicAdd(&cull_work[cull.buckets + bucket], count));
+            atomicStore(&tally[shelf], atomicAdd(&cull_work[counter], atomicLoad(&tally[shelf])));
         }
         workgroupBarrier();
 
         if tallied {
             rank += atomicLoad(&tally[shelf]);
+        }
+        if visible && counter == SMALL_COUNT {
+            atomicStore(&cull_work[cull.rows + rank], index);
+            rank = 0u;
         }
         atomicStore(&cull_work[cull.tickets + 2u * index], bucket);
         atomicStore(&cull_work[cull.tickets + 2u * index + 1u], rank);
@@ -151,7 +156,7 @@ fn arrange(@builtin(local_invocation_index) thread: u32) {
         atomicAdd(&cull_work[INSTANCES], total.x);
         atomicAdd(&cull_work[DRAWS], total.y);
     }
-    // `thin` counted the triangles that asked for room, which may be more than got it.
+    // `emit` counted the triangles that asked for room, which may be more than got it.
     if thread < countOneBits(cull.classes) {
         let draw = cull.first_thinned_draw + 5u * thread;
         let triangles = min(atomicLoad(&cull_draws[draw]), cull.room);

@@ -36,6 +36,8 @@ pub(super) struct CullParameters {
     pub(super) tickets: u32,
     /// The visible rows, by bucket.
     pub(super) rows: u32,
+    /// For each pixel, how near it is certainly covered; 0 turns occlusion off.
+    pub(super) depths: u32,
     /// Where the draws start in `cull_draws`: first one of single triangles for each class, and
     /// then the lists of instanced ones. Before them is the count of each list.
     pub(super) first_thinned_draw: u32,

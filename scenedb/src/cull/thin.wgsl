@@ -1,93 +1,110 @@
 // Takes small meshes apart, and keeps only the triangles that can colour a pixel. A rasteriser
-// spends as long on a triangle that it rejects as on one that it draws, and on a tiny instance as
-// on a full batch of vertices.
+// spends nearly as long on a triangle that it rejects as on one that it draws.
+//
+// `occlude` records how near each pixel is certainly covered, `sift` marks the triangles that may
+// show, and `emit` writes their indices.
 
-// How far, in pixels, snapping to the rasteriser's grid can move a corner, with a margin.
-const SNAP = 1.0 / 128.0;
+// The threads that share one instance's triangles.
+const LANES = 16u;
 
-// A corner in pixels with y up, how far off that may be, and its clip-space w.
-fn project(matrix: mat4x4<f32>, vertex: u32) -> vec4<f32> {
-    let world = matrix * vec4(scene_vertices[vertex].position, 1.0);
-    let m = cull.clip_from_world;
-    let clip = m * world;
-    let magnitude = mat4x4(abs(m[0]), abs(m[1]), abs(m[2]), abs(m[3])) * abs(world);
-    let rounding = 2e-7 * dot(magnitude.xy + magnitude.w, cull.size) / clip.w;
-    return vec4((0.5 * clip.xy / clip.w + 0.5) * cull.size, SNAP + rounding, clip.w);
+struct Small {
+    ticket: u32,
+    bucket: u32,
+    row: u32,
+    mesh: MeshMetadata,
+    // Where the indices start that are wound as the instance needs.
+    corners: u32,
+    // That of its class, among those in use.
+    position: u32,
 }
 
-fn cross2(a: vec2<f32>, b: vec2<f32>) -> f32 {
-    return a.x * b.y - a.y * b.x;
+fn small_instance(item: u32) -> Small {
+    let index = atomicLoad(&cull_work[cull.rows + item]);
+    let bucket = atomicLoad(&cull_work[cull.tickets + 2u * index]) - SMALL;
+    let list = bucket / cull.mesh_slots;
+    let mesh = scene_meshes[bucket % cull.mesh_slots];
+    let corners = mesh.first_index + (list & 1u) * mesh.index_count;
+    return Small(index, bucket, instance_row(index), mesh, corners, list / 2u);
 }
 
-// False only if the triangle certainly covers no pixel centre, or is a back face that is culled.
-fn may_show(a: vec4<f32>, b: vec4<f32>, c: vec4<f32>, double_sided: bool) -> bool {
-    let low = min(a.xy, min(b.xy, c.xy));
-    let high = max(a.xy, max(b.xy, c.xy));
-    // What the rasteriser has to clip gets new corners.
-    if min(a.w, min(b.w, c.w)) <= 0.0 || any(low < -cull.size) || any(high > 2.0 * cull.size) {
-        return true;
-    }
-    let error = max(a.z, max(b.z, c.z));
-    // Moving the corners by `error` changes no cross product below by more than this.
-    let slack = 4.0 * error * (high.x - low.x + high.y - low.y + 4.0 * error);
-    let area = cross2(b.xy - a.xy, c.xy - a.xy);
-    if area < -slack && !double_sided {
-        return false;
-    }
-    let first = ceil(low - error - 0.5) + 0.5;
-    let last = floor(high + error - 0.5) + 0.5;
-    if any(first > last) {
-        return false;
-    }
-    if any(last - first > vec2(1.0)) {
-        return true;
-    }
-    for (var corner = 0u; corner < 4u; corner++) {
-        let p = select(first, last, vec2((corner & 1u) != 0u, corner >= 2u));
-        let sides = vec3(cross2(a.xy - p, b.xy - p), cross2(b.xy - p, c.xy - p), cross2(c.xy - p, a.xy - p));
-        if all(sides >= vec3(-slack)) || (double_sided && all(sides <= vec3(slack))) {
-            return true;
+fn walk_triangles(thread: u32, threads: u32, occluding: bool) {
+    let count = atomicLoad(&cull_work[SMALL_COUNT]);
+    for (var item = thread / LANES; item < count; item += threads / LANES) {
+        let small = small_instance(item);
+        let matrix = transform_at(small.row).matrix;
+        for (var triangle = thread % LANES; 3u * triangle < small.mesh.index_count; triangle += LANES) {
+            let shape = footprint(matrix, small.corners + 3u * triangle);
+            if occluding {
+                record_occluder(shape);
+            } else if may_show(shape, ((cull.double_sided >> small.position) & 1u) != 0u) {
+                atomicOr(&cull_work[cull.tickets + 2u * small.ticket + 1u], 1u << triangle);
+            }
         }
     }
-    return false;
 }
 
+@compute @workgroup_size(WORKGROUP)
+fn occlude(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    walk_triangles(id.x, groups.x * WORKGROUP, true);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sift(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    walk_triangles(id.x, groups.x * WORKGROUP, false);
+}
+
+var<workgroup> listed: u32;
 // The triangles that each class asks room for, and then where that room starts.
 var<workgroup> wanted: array<atomic<u32>, 32>;
 // Instances, their triangles, and the triangles left out.
 var<workgroup> totals: array<atomic<u32>, 3>;
 
+fn write_triangles(small: Small, triangles: u32, start: u32) {
+    let ticket = cull.tickets + 2u * small.ticket;
+    let first = cull.first_index + 3u * small.position * cull.room;
+    if start + countOneBits(triangles) > cull.room {
+        // There is no room, so it is drawn whole. What room was left gets empty triangles.
+        for (var word = 3u * min(start, cull.room); word < 3u * cull.room; word++) {
+            atomicStore(&cull_draws[first + word], 0u);
+        }
+        atomicStore(&cull_work[ticket], small.bucket);
+        atomicStore(&cull_work[ticket + 1u], atomicAdd(&cull_work[cull.buckets + small.bucket], 1u));
+        return;
+    }
+    var out = first + 3u * start;
+    for (var rest = triangles; rest != 0u; rest &= rest - 1u) {
+        for (var corner = 0u; corner < 3u; corner++) {
+            let vertex = scene_indices[small.corners + 3u * firstTrailingBit(rest) + corner];
+            atomicStore(&cull_draws[out], (small.ticket << VERTEX_BITS) + vertex - small.mesh.first_vertex);
+            out++;
+        }
+    }
+    atomicStore(&cull_work[ticket], THINNED | small.mesh.first_vertex);
+    atomicStore(&cull_work[ticket + 1u], small.row);
+    atomicAdd(&totals[0], 1u);
+    atomicAdd(&totals[1], small.mesh.index_count / 3u);
+    atomicAdd(&totals[2], small.mesh.index_count / 3u - countOneBits(triangles));
+}
+
 @compute @workgroup_size(WORKGROUP)
-fn thin(
+fn emit(
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    for (var first = group.x * WORKGROUP; first < cull.span; first += groups.x * WORKGROUP) {
-        let index = first + thread;
-        let ticket = cull.tickets + 2u * index;
-        let state = atomicLoad(&cull_work[ticket]);
-        let small = state >= SMALL && state < THINNED;
-        let bucket = select(0u, state - SMALL, small);
-        let list = bucket / cull.mesh_slots;
-        let mesh = scene_meshes[bucket % cull.mesh_slots];
-        let corners = mesh.first_index + (list & 1u) * mesh.index_count;
-        let position = list / 2u;
-
-        var row = 0u;
-        var kept = 0u;
+    if thread == 0u {
+        listed = atomicLoad(&cull_work[SMALL_COUNT]);
+    }
+    let count = workgroupUniformLoad(&listed);
+    for (var first = group.x * WORKGROUP; first < count; first += groups.x * WORKGROUP) {
+        let busy = first + thread < count;
+        var small: Small;
+        var triangles = 0u;
         var start = 0u;
-        if small {
-            row = instance_row(index);
-            let matrix = transform_at(row).matrix;
-            let double_sided = ((cull.double_sided >> position) & 1u) != 0u;
-            for (var triangle = 0u; 3u * triangle < mesh.index_count; triangle++) {
-                let a = project(matrix, scene_indices[corners + 3u * triangle]);
-                let b = project(matrix, scene_indices[corners + 3u * triangle + 1u]);
-                let c = project(matrix, scene_indices[corners + 3u * triangle + 2u]);
-                kept |= u32(may_show(a, b, c, double_sided)) << triangle;
-            }
-            start = atomicAdd(&wanted[position], countOneBits(kept));
+        if busy {
+            small = small_instance(first + thread);
+            triangles = atomicLoad(&cull_work[cull.tickets + 2u * small.ticket + 1u]);
+            start = atomicAdd(&wanted[small.position], countOneBits(triangles));
         }
         workgroupBarrier();
         if thread < 32u && atomicLoad(&wanted[thread]) != 0u {
@@ -95,31 +112,8 @@ fn thin(
             atomicStore(&wanted[thread], atomicAdd(&cull_draws[counter], atomicLoad(&wanted[thread])));
         }
         workgroupBarrier();
-
-        if small {
-            start += atomicLoad(&wanted[position]);
-            var out = cull.first_index + 3u * (position * cull.room + start);
-            if start + countOneBits(kept) <= cull.room {
-                atomicAdd(&totals[0], 1u);
-                atomicAdd(&totals[1], mesh.index_count / 3u);
-                atomicAdd(&totals[2], mesh.index_count / 3u - countOneBits(kept));
-                for (; kept != 0u; kept &= kept - 1u) {
-                    for (var corner = 0u; corner < 3u; corner++) {
-                        let vertex = scene_indices[corners + 3u * firstTrailingBit(kept) + corner];
-                        atomicStore(&cull_draws[out + corner], (index << VERTEX_BITS) + vertex - mesh.first_vertex);
-                    }
-                    out += 3u;
-                }
-                atomicStore(&cull_work[ticket], THINNED | mesh.first_vertex);
-                atomicStore(&cull_work[ticket + 1u], row);
-            } else {
-                // There is no room, so it is drawn whole. What room was left gets empty triangles.
-                for (var word = 3u * min(start, cull.room); word < 3u * cull.room; word++) {
-                    atomicStore(&cull_draws[out + word - 3u * start], 0u);
-                }
-                atomicStore(&cull_work[ticket], bucket);
-                atomicStore(&cull_work[ticket + 1u], atomicAdd(&cull_work[cull.buckets + bucket], 1u));
-            }
+        if busy {
+            write_triangles(small, triangles, start + atomicLoad(&wanted[small.position]));
         }
         workgroupBarrier();
         if thread < 32u {

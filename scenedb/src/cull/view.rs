@@ -25,8 +25,11 @@ pub enum Culling {
     /// None.
     None,
     /// Those whose bounds are outside the camera's frustum.
-    #[default]
     Frustum,
+    /// Also, with [`View::thinning`], the triangles of small meshes that other small meshes hide.
+    /// This needs a pipeline that discards and blends nothing.
+    #[default]
+    Occlusion,
 }
 
 /// Culls a scene on the GPU into instanced indirect draws, for a pipeline of your own.
@@ -48,10 +51,10 @@ pub struct View {
     cull_bindings: SceneBindings,
     thin_bindings: SceneBindings,
     draw_bindings: SceneBindings,
-    classify: wgpu::ComputePipeline,
-    thin: wgpu::ComputePipeline,
-    arrange: wgpu::ComputePipeline,
-    place: wgpu::ComputePipeline,
+    /// `classify`, `arrange` and `place`.
+    cull_kernels: [wgpu::ComputePipeline; 3],
+    /// `occlude`, `sift` and `emit`.
+    thin_kernels: [wgpu::ComputePipeline; 3],
     belt: StagingBelt,
     uniforms: wgpu::Buffer,
     work: wgpu::Buffer,
@@ -66,18 +69,18 @@ impl View {
     pub fn new(device: &wgpu::Device, interface: ShaderInterface) -> Result<Self, GpuError> {
         let cull_bindings = SceneBindings::new(device, cull_interface())?;
         let thin_bindings = SceneBindings::new(device, thin_interface())?;
-        let [classify, arrange, place] =
-            kernels(&cull_bindings, include_str!("cull.wgsl"), ["classify", "arrange", "place"]);
-        let [thin] = kernels(&thin_bindings, include_str!("thin.wgsl"), ["thin"]);
+        let thin_source = concat!(include_str!("thin.wgsl"), include_str!("footprint.wgsl"));
         let gpu = &cull_bindings.gpu;
         Ok(Self {
             culling: Culling::default(),
             thinning: None,
             draw_bindings: SceneBindings::new(device, interface.drawn())?,
-            classify,
-            thin,
-            arrange,
-            place,
+            cull_kernels: kernels(
+                &cull_bindings,
+                include_str!("cull.wgsl"),
+                ["classify", "arrange", "place"],
+            ),
+            thin_kernels: kernels(&thin_bindings, thin_source, ["occlude", "sift", "emit"]),
             belt: StagingBelt::new(device.clone(), UNIFORM_BYTES),
             uniforms: gpu.buffer(
                 "view uniforms",
@@ -129,27 +132,7 @@ impl View {
 
         encoder.clear_buffer(&self.work, 0, Some(4 * u64::from(parameters.tickets)));
         encoder.clear_buffer(&self.commands, 0, Some(4 * u64::from(parameters.first_index)));
-        let walk = self.cull_bindings.gpu.workgroups(parameters.span / Gpu::WORKGROUP);
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some("scenedb cull"),
-            timestamp_writes: None,
-        });
-        let own = [&self.uniforms, &self.work, &self.commands];
-        let (cull_group, thin_group) =
-            (self.cull_bindings.group(store, &own)?, self.thin_bindings.group(store, &own)?);
-        let thin = (parameters.room > 0).then_some((&self.thin, thin_group, walk));
-        let steps = [
-            Some((&self.classify, cull_group, walk)),
-            thin,
-            Some((&self.arrange, cull_group, 1)),
-            Some((&self.place, cull_group, walk)),
-        ];
-        for (kernel, group, workgroups) in steps.into_iter().flatten() {
-            pass.set_pipeline(kernel);
-            pass.set_bind_group(0, group, &[0]);
-            pass.dispatch_workgroups(workgroups, 1, 1);
-        }
-        drop(pass);
+        self.dispatch(store, &parameters, encoder)?;
         self.counters.request(&self.cull_bindings.gpu, encoder, &self.work, harvest.frame())?;
 
         self.draws = DrawList(store.buffer_by_id(BufferId::INDICES).map(|indices| Draws {
@@ -180,21 +163,69 @@ impl View {
         self.counters.latest()
     }
 
+    fn dispatch(
+        &mut self,
+        store: &SceneGpuStore,
+        parameters: &CullParameters,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), GpuError> {
+        let walk = self.cull_bindings.gpu.workgroups(parameters.span / Gpu::WORKGROUP);
+        // Only the GPU knows how many small instances are in view. This many workgroups fill it.
+        let small = self.cull_bindings.gpu.workgroups((parameters.span / 16).min(8192));
+        let own = [&self.uniforms, &self.work, &self.commands];
+        let (culling, thinning) =
+            (self.cull_bindings.group(store, &own)?, self.thin_bindings.group(store, &own)?);
+        let ([classify, arrange, place], [occlude, sift, emit]) =
+            (&self.cull_kernels, &self.thin_kernels);
+        let steps = [
+            (true, classify, culling, walk),
+            (parameters.room > 0 && parameters.depths > 0, occlude, thinning, small),
+            (parameters.room > 0, sift, thinning, small),
+            (parameters.room > 0, emit, thinning, walk.min(small)),
+            (true, arrange, culling, 1),
+            (true, place, culling, walk),
+        ];
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some("scenedb cull"),
+            timestamp_writes: None,
+        });
+        for (_, kernel, group, workgroups) in steps.into_iter().filter(|&(needed, ..)| needed) {
+            pass.set_pipeline(kernel);
+            pass.set_bind_group(0, group, &[0]);
+            pass.dispatch_workgroups(workgroups, 1, 1);
+        }
+        Ok(())
+    }
+
     fn parameters(&self, store: &SceneGpuStore, camera: &Camera) -> CullParameters {
         let in_use = || DrawClass::ALL.iter().filter(|&&class| store.has_class(class));
         let (span, mesh_slots, classes) =
             (store.span::<Instance>(), store.mesh_slots(), in_use().count() as u32);
         let (buckets, lists) = (COUNTER_WORDS as u32, 2 * classes);
-        let tickets = buckets + lists * mesh_slots;
+        let thinning = self.thinning.filter(|_| self.culling != Culling::None && mesh_slots > 0);
+        let (size, words) = (
+            UVec2::from(thinning.unwrap_or_default()),
+            self.cull_bindings.gpu.largest_buffer() / 4,
+        );
+        // Everything before the tickets is cleared.
+        let depths = buckets + lists * mesh_slots;
+        let fits =
+            |pixels: &u32| u64::from(depths) + u64::from(*pixels) + 3 * u64::from(span) <= words;
+        let pixels = size
+            .x
+            .checked_mul(size.y)
+            .filter(fits)
+            .filter(|_| self.culling == Culling::Occlusion)
+            .unwrap_or(0);
+        let tickets = depths + pixels;
         let first_index = FIRST_DRAW + lists * mesh_slots * DRAW_WORDS;
-        // Room for two triangles an instance is plenty where thinning pays, and is never needed.
-        let spare_words =
-            (self.cull_bindings.gpu.largest_buffer() / 4).saturating_sub(first_index.into()) as u32;
+        // Room for two triangles an instance is plenty. What does not fit is drawn whole.
+        let spare_words = words.saturating_sub(first_index.into()) as u32;
         let room = (2 * span + (1 << 15)).min(spare_words / 3 / classes.max(1));
         CullParameters {
             planes: match self.culling {
                 Culling::None => [Vec4::W; 6],
-                Culling::Frustum => camera.frustum().planes,
+                Culling::Frustum | Culling::Occlusion => camera.frustum().planes,
             },
             span,
             mesh_slots,
@@ -202,18 +233,15 @@ impl View {
             buckets,
             tickets,
             rows: tickets + 2 * span,
+            depths: if pixels > 0 { depths } else { 0 },
             first_thinned_draw: FIRST_THINNED_DRAW,
             first_draw: FIRST_DRAW,
             first_index,
-            room: if self.thinning.is_some() && self.culling != Culling::None && mesh_slots > 0 {
-                room
-            } else {
-                0
-            },
+            room: if thinning.is_some() { room } else { 0 },
             double_sided: in_use().zip(0..).fold(0, |bits, (class, position)| {
                 bits | u32::from(class.double_sided) << position
             }),
-            size: UVec2::from(self.thinning.unwrap_or_default()).as_vec2(),
+            size: size.as_vec2(),
             clip_from_world: camera.clip_from_world(),
         }
     }

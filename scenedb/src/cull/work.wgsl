@@ -5,10 +5,12 @@ const INSTANCES = 0u;
 const DRAWS = 1u;
 const TRIANGLES = 2u;
 const THINNED_OUT = 4u;
+// How many small instances are listed, which is where the visible rows go later.
+const SMALL_COUNT = 6u;
 
 // A ticket is two words for each index of the walk over the instances. The first is one of:
 // - a bucket, and the second is the rank within it;
-// - SMALL and a bucket, until `thin` has seen it;
+// - SMALL and a bucket, and the second has a bit for each triangle that may show;
 // - THINNED and the mesh's first vertex, and the second is the row;
 // - NO_BUCKET.
 const SMALL = 0x40000000u;

@@ -64,8 +64,9 @@ pub enum Generated {
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Cull {
     None,
-    #[default]
     Frustum,
+    #[default]
+    Occlusion,
 }
 
 impl From<Cull> for Culling {
@@ -73,6 +74,7 @@ impl From<Cull> for Culling {
         match cull {
             Cull::None => Self::None,
             Cull::Frustum => Self::Frustum,
+            Cull::Occlusion => Self::Occlusion,
         }
     }
 }

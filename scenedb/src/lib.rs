@@ -1,4 +1,11 @@
-//! SceneDB
+//! A scene database for wgpu: one derive gives column storage, a GPU mirror that uploads only what
+//! changed, and matching WGSL.
+//!
+//! - [`SceneStore`] and [`Component`](derive@Component) make components.
+//! - [`Store`] has the entities, [queries](Query), [systems](System) and assets. A [`World`] is a
+//!   store on its own.
+//! - A [`Scene`] takes a store through frames. With the `gpu` feature it keeps a mirror, which
+//!   shaders read through a `ShaderInterface` and a `View` culls and draws.
 
 // The derives name this crate by its absolute path, here too.
 extern crate self as scenedb;
@@ -16,7 +23,32 @@ mod spatial;
 mod storage;
 
 pub use glam;
-pub use scenedb_derive::{Component, GpuValue, SceneStore};
+/// Queries yield plain references to it. With `#[gpu]` on a type that is also a [`GpuValue`](trait@GpuValue),
+/// the whole value is mirrored.
+pub use scenedb_derive::Component;
+/// A struct becomes a WGSL struct, and an enum an integer with a constant for each variant.
+pub use scenedb_derive::GpuValue;
+/// `#[gpu]` uploads a field whenever it is written, and `#[gpu(Once)]` when it is inserted.
+/// `#[scenedb(rename = "name")]` sets a name in WGSL, and `#[scenedb(crate = path)]` says where this
+/// crate is.
+///
+/// For `Boid` it generates the views `BoidRef`, `BoidMut`, `BoidSlice` and `BoidSliceMut`, and the
+/// module `BoidFields` for [`Field`].
+///
+/// ```
+/// #[derive(scenedb::SceneStore)]
+/// struct Boid {
+///     #[gpu] tint: [f32; 3],
+///     name: String,
+/// }
+///
+/// fn fade(mut boid: BoidMut<'_>) {
+///     *boid.tint = boid.tint.map(|channel| channel * 0.9);
+/// }
+/// scenedb::World::new().query_mut::<&mut Boid>().for_each(fade);
+/// ```
+///
+pub use scenedb_derive::SceneStore;
 pub use scenedb_wgsl_gen as wgsl;
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -144,7 +144,8 @@ fn field_info(
     let mut info = quote!(#root::FieldInfo::new::<#ty>(#name, #docs, #root::__debug_fn!(#ty)));
     if attributes.gpu.is_some() {
         let mode = if attributes.is_once() { quote!(Once) } else { quote!(DirtyTracked) };
-        quote!(.mirrored::<#ty>(#root::GpuMode::#mode)).to_tokens(&mut info);
+        quote!(.mirrored(#root::GpuMode::#mode, <#ty as #root::GpuValue>::PACKER))
+            .to_tokens(&mut info);
     }
     info
 }

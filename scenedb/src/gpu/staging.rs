@@ -146,3 +146,14 @@ impl Staging {
         all.map(|staging| staging.buffer.size()).sum()
     }
 }
+
+#[cfg(test)]
+impl Staging {
+    /// Withholds the completion of the latest upload until the result is called. A software driver
+    /// cannot be made to lag, since it finishes one submission before it accepts the next.
+    pub(super) fn hold_latest(&mut self) -> impl FnOnce() + use<> {
+        let state = Arc::new(AtomicU8::new(PENDING));
+        self.in_flight.back_mut().unwrap().2.state = state.clone();
+        move || state.store(MAPPED, Ordering::Release)
+    }
+}

@@ -262,3 +262,42 @@ fn fill(store: &Store, assets: &AssetMirror, source: Source, rows: Rows<'_>, out
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::{Material, MeshData, Transform, World};
+
+    #[test]
+    fn nothing_is_reused_while_the_gpu_is_many_frames_behind() {
+        let (gpu, mut world) = (scenedb_test_support::Gpu::new(), World::new());
+        let mut mirror = SceneGpuStore::attach(&mut world, &gpu.device, &gpu.queue).unwrap();
+        mirror.sync(&mut world).unwrap();
+        let release = mirror.uploader.staging.hold_latest();
+
+        // Over two frames, makes and destroys one of everything. Returns the places that it had.
+        let mut cycle = || {
+            let entity = world.spawn(Transform::IDENTITY);
+            let mesh = world.add_mesh(MeshData::cuboid([1.0; 3])).unwrap();
+            let material = world.add_material(Material::default()).unwrap();
+            mirror.sync(&mut world).unwrap();
+            let (page, region) =
+                (mirror.row_of(&world, entity).unwrap(), mirror.span::<Transform>());
+            let geometry = mirror.assets.sizes(world.assets())[2].1 as u32;
+            world.clear();
+            world.remove_mesh(mesh).zip(world.remove_material(material)).unwrap();
+            mirror.sync(&mut world).unwrap();
+            gpu.wait();
+            [entity.index(), mesh.bits << 12, material.bits << 12, page, region, geometry]
+        };
+        let mut seen = HashSet::new();
+        for _ in 0..25 {
+            assert!(cycle().into_iter().enumerate().all(|place| seen.insert(place)));
+        }
+        release();
+        cycle();
+        assert!(cycle().into_iter().enumerate().all(|place| seen.contains(&place)));
+    }
+}

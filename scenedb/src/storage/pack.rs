@@ -65,15 +65,6 @@ fn pack_one(words: &mut [u32], pack: impl FnOnce(&mut [u32])) {
 
 pub(super) type RowPacker = fn(&CellStorage, Rows<'_>, &mut [u32]);
 
-#[derive(Clone, Copy)]
-pub(super) struct FieldPacker(fn(&CellStorage, usize, &[u32], &mut [u32]));
-
-impl FieldPacker {
-    pub(super) const fn of<T: GpuValue>() -> Self {
-        Self(pack_field::<T>)
-    }
-}
-
 impl CellStorage {
     /// Packs one stride of `out` for each of `rows`. Padding and dead rows become zero.
     pub(crate) fn pack_rows(&self, component: TypeToken, rows: Rows<'_>, out: &mut [u32]) {
@@ -82,7 +73,8 @@ impl CellStorage {
 
     /// Packs the value of one `#[gpu]` column for each of `rows`, with no gaps between them.
     pub(crate) fn pack_field(&self, column: usize, rows: &[u32], out: &mut [u32]) {
-        self.field(column).packer.expect("the field is `#[gpu]`").0(self, column, rows, out);
+        let (_, packer) = self.field(column).gpu.expect("the field is `#[gpu]`");
+        (packer.pack)(self, column, rows, out);
     }
 
     fn assert_live(&self, rows: &[u32]) {
@@ -135,7 +127,12 @@ unsafe fn pack_live<C: Component>(columns: C::Columns, rows: Rows<'_>, out: &mut
     );
 }
 
-fn pack_field<T: GpuValue>(table: &CellStorage, column: usize, rows: &[u32], out: &mut [u32]) {
+pub(super) fn pack_field<T: GpuValue>(
+    table: &CellStorage,
+    column: usize,
+    rows: &[u32],
+    out: &mut [u32],
+) {
     assert!(table.field(column).type_id == TypeId::of::<T>());
     table.assert_live(rows);
     let column = table.raw(column);

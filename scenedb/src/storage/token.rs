@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use scenedb_wgsl_gen::Type;
 
 use super::component::Component;
-use super::value::GpuValue;
+use super::value::FieldPacker;
 
 /// When a `#[gpu]` field is uploaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,15 +40,13 @@ pub struct FieldInfo {
     name: &'static str,
     docs: &'static str,
     type_name: fn() -> &'static str,
-    gpu_mode: Option<GpuMode>,
+    pub(super) gpu: Option<(GpuMode, FieldPacker)>,
     pub(crate) writability: Writability,
     pub(crate) debug: Option<DebugFn>,
     pub(super) type_id: TypeId,
     pub(super) layout: Layout,
     pub(super) as_any: fn(*mut u8) -> *mut dyn Any,
     pub(super) drop: Option<unsafe fn(*mut u8)>,
-    #[cfg(feature = "gpu")]
-    pub(super) packer: Option<super::pack::FieldPacker>,
 }
 
 impl FieldInfo {
@@ -71,27 +69,21 @@ impl FieldInfo {
             name,
             docs,
             type_name: type_name::<T>,
-            gpu_mode: None,
+            gpu: None,
             writability: Writability::Open,
             debug,
             type_id: TypeId::of::<T>(),
             layout: Layout::new::<T>(),
             as_any: as_any::<T>,
             drop: if std::mem::needs_drop::<T>() { Some(drop::<T>) } else { None },
-            #[cfg(feature = "gpu")]
-            packer: None,
         }
     }
 
     #[doc(hidden)]
-    pub const fn mirrored<T: GpuValue>(mut self, mode: GpuMode) -> Self {
-        self.gpu_mode = Some(mode);
+    pub const fn mirrored(mut self, mode: GpuMode, packer: FieldPacker) -> Self {
+        self.gpu = Some((mode, packer));
         if matches!(mode, GpuMode::Once) {
             self.writability = Writability::Once;
-        }
-        #[cfg(feature = "gpu")]
-        {
-            self.packer = Some(super::pack::FieldPacker::of::<T>());
         }
         self
     }
@@ -137,7 +129,7 @@ impl FieldInfo {
 
     /// How the field is mirrored, or `None` if it stays on the CPU.
     pub fn gpu_mode(&self) -> Option<GpuMode> {
-        self.gpu_mode
+        self.gpu.map(|(mode, _)| mode)
     }
 
     /// Whether reflection may write the field: it is not `Once`, and is as visible as its struct.

@@ -30,7 +30,7 @@ use scenedb_wgsl_gen::{Scalar, Type};
     note = "for a struct or an enum of your own, add `#[derive(GpuValue)]` to it; \
             to keep a field on the CPU, remove its `#[gpu]`"
 )]
-pub trait GpuValue: 'static {
+pub trait GpuValue: Sized + 'static {
     /// The type that shaders see.
     const TYPE: Type;
 
@@ -39,6 +39,20 @@ pub trait GpuValue: 'static {
 
     #[doc(hidden)]
     const ELEMENT: Element = Element::Other;
+
+    /// Derived code names only items of this trait, so that an unsupported type is reported once.
+    #[doc(hidden)]
+    const PACKER: FieldPacker = FieldPacker {
+        #[cfg(feature = "gpu")]
+        pack: super::pack::pack_field::<Self>,
+    };
+}
+
+/// Packs a column of one type.
+#[derive(Clone, Copy)]
+pub struct FieldPacker {
+    #[cfg(feature = "gpu")]
+    pub(super) pack: fn(&super::table::CellStorage, usize, &[u32], &mut [u32]),
 }
 
 /// What a Rust array of a type becomes.

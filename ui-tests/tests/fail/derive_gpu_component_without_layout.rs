@@ -1,0 +1,5 @@
+#[derive(scenedb::Component)]
+#[gpu]
+struct Tint(f32);
+
+fn main() {}

@@ -1,0 +1,6 @@
+#[derive(scenedb::SceneStore)]
+struct Label<'a> {
+    text: &'a str,
+}
+
+fn main() {}

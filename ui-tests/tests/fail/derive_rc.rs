@@ -1,0 +1,4 @@
+#[derive(scenedb::Component)]
+struct Shared(std::rc::Rc<u32>);
+
+fn main() {}

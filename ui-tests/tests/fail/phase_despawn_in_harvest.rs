@@ -1,0 +1,7 @@
+use scenedb::{Handle, Scene};
+
+fn main() {
+    let mut scene = Scene::new();
+    let mut harvest = scene.simulate().end().end().unwrap();
+    harvest.despawn(Handle::INVALID);
+}

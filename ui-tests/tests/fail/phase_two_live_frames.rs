@@ -1,0 +1,8 @@
+use scenedb::{Scene};
+
+fn main() {
+    let mut scene = Scene::new();
+    let first = scene.simulate();
+    let second = scene.simulate();
+    drop((first, second));
+}

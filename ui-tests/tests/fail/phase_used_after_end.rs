@@ -1,0 +1,8 @@
+use scenedb::{Scene};
+
+fn main() {
+    let mut scene = Scene::new();
+    let mut sim = scene.simulate();
+    sim.end();
+    sim.spawn(());
+}

@@ -1,0 +1,6 @@
+use scenedb::{Scene};
+
+fn main() {
+    let mut scene = Scene::new();
+    scene.spawn(());
+}

@@ -6,7 +6,11 @@ use std::time::Instant;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use scenedb::glam::Vec3;
-use scenedb::{LocalTransform, Plain, Scene, Transform, World, wgpu};
+use scenedb::glam::camera::rh::proj::directx;
+use scenedb::{
+    Frustum, HarvestStaging, Instance, Layers, LocalTransform, MeshData, Plain, Scene, Transform,
+    World, wgpu,
+};
 use scenedb_benches::{open_gpu, sample, spawn_forest};
 
 fn ecs(c: &mut Criterion) {
@@ -82,5 +86,25 @@ fn sync(c: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, ecs, hierarchy, sync);
+/// A line of 1,024 cubes, of which the view sees half, or every eighth of those.
+fn harvest(c: &mut Criterion) {
+    let mut scene = Scene::new();
+    let mut sim = scene.simulate();
+    let cube = Instance::new(sim.add_mesh(MeshData::cuboid(Vec3::splat(0.5))).unwrap());
+    sim.spawn_batch((0..1024u16).map(|x| {
+        (Transform::from([f32::from(x), 0.0, -1.0]), cube, Layers(if x % 8 == 0 { 3 } else { 1 }))
+    }));
+    let harvest = sim.end().end().unwrap();
+    let frustum = Frustum::new(directx::orthographic(-0.5, 511.5, -1.0, 1.0, 0.0, 2.0));
+    for (name, layers, tokens) in
+        [("harvest 1024, dense", u32::MAX, 512), ("harvest 1024, sparse and compressed", 2, 64)]
+    {
+        let mut staging = HarvestStaging::default();
+        staging.layers = layers;
+        c.bench_function(name, |b| b.iter(|| harvest.harvest_view(&frustum, &mut staging)));
+        assert!(staging.frame().is_none() || staging.len() == tokens);
+    }
+}
+
+criterion_group!(benches, ecs, harvest, hierarchy, sync);
 criterion_main!(benches);

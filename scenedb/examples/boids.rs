@@ -5,7 +5,8 @@ use std::error::Error;
 
 use scenedb::glam::Vec3;
 use scenedb::{
-    Camera, Instance, MeshData, Scene, SceneStore, ShaderInterface, Store, Transform, View, wgpu,
+    Camera, Handle, Instance, MeshData, Query, Scene, SceneStore, ShaderInterface, Spatial,
+    Transform, View, wgpu,
 };
 
 #[derive(SceneStore)]
@@ -37,10 +38,17 @@ const SIZE: wgpu::Extent3d = wgpu::Extent3d { width: 1280, height: 720, depth_or
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-fn fly(store: &mut Store, dt: f32) {
-    for (mut transform, mut boid) in store.query_mut::<(&mut Transform, &mut Boid)>() {
-        let at = transform.translation();
-        *boid.velocity = (*boid.velocity - at * dt).normalize() * 12.0;
+/// Each boid matches the heading of its nearest neighbours, and is drawn to the middle.
+fn fly(movers: Query<(Handle, &mut Transform)>, mut boids: Query<&mut Boid>, spatial: Spatial) {
+    let (dt, mut near) = (1.0 / 30.0, Vec::new());
+    for (handle, mut transform) in movers {
+        spatial.nearest(transform.translation(), 7, &mut near);
+        let flock: Vec3 =
+            near.iter().filter_map(|hit| Some(*boids.get_mut(hit.handle)?.velocity)).sum();
+        let Some(mut boid) = boids.get_mut(handle) else { continue };
+        *boid.velocity = (*boid.velocity + (0.1 * flock - 0.4 * transform.translation()) * dt)
+            .normalize()
+            * 12.0;
         *boid.tint = (*boid.velocity / 24.0 + 0.5).powf(2.0);
         transform.translate(*boid.velocity * dt);
         transform.look_to(*boid.velocity, Vec3::Y);
@@ -73,7 +81,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for _ in 0..150 {
         let mut sim = scene.simulate();
-        fly(&mut sim, 1.0 / 30.0);
+        sim.run(fly);
         let harvest = sim.end().end()?; // What changed is uploaded here.
 
         let mut encoder = device.create_command_encoder(&Default::default());

@@ -17,6 +17,7 @@ mod ecs;
 mod frame;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod harvest;
 #[cfg(feature = "gltf")]
 mod import;
 mod spatial;
@@ -54,8 +55,8 @@ pub use scenedb_wgsl_gen as wgsl;
 pub use wgpu;
 
 pub use assets::{
-    Aabb, AssetError, DrawClass, Instance, Material, MaterialHandle, Mesh, MeshData, MeshError,
-    MeshHandle, Vertex,
+    Aabb, AssetError, DrawClass, Instance, Material, MaterialHandle, Mesh, MeshClass, MeshData,
+    MeshError, MeshHandle, Vertex,
 };
 #[cfg(feature = "gpu")]
 pub use cull::{Camera, CullCounters, Culling, DrawList, View};
@@ -73,12 +74,14 @@ pub use gpu::{
     AuditError, GpuError, SceneBindings, SceneGpuStore, ShaderInterface, SyncStats,
     device_descriptor,
 };
+pub use harvest::HarvestStaging;
 #[cfg(feature = "gltf")]
 pub use import::{ImportError, ImportErrorKind, Model};
-pub use spatial::Frustum;
+pub use spatial::{Frustum, Hit, Layers, LocalBounds, Ray, Shape, Spatial, Sphere};
 pub use storage::{
     Access, Bundle, ByMut, ByRef, BySlice, BySliceMut, CapacityError, Component, Entity, FieldInfo,
-    FieldMarker, GpuMode, GpuValue, Handle, Mut, NoSuchEntity, Plain, SliceMut, TypeToken,
+    FieldMarker, GpuMode, GpuValue, Handle, Lease, LeasePolicy, Mut, NoFreeLease, NoSuchEntity,
+    Plain, Row, SliceMut, TypeToken,
 };
 
 /// What derived code needs. None of it is for direct use.

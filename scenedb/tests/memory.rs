@@ -5,10 +5,10 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::time::Duration;
 
-use scenedb::glam::Vec3;
+use scenedb::glam::{Mat4, Vec3};
 use scenedb::{
-    ChangeReader, Changes, Commands, Component, Handle, Instance, LocalTransform, MeshData, Query,
-    Scene, Schedule, Stage, Transform, World,
+    ChangeReader, Changes, Commands, Component, Frustum, Handle, HarvestStaging, Instance,
+    LocalTransform, MeshData, Query, Ray, Scene, Schedule, Spatial, Stage, Transform, World,
 };
 
 thread_local! {
@@ -54,8 +54,9 @@ fn a_steady_frame_allocates_nothing() {
     let mut scene = Scene::new();
     let mut sim = scene.simulate();
     let root = sim.spawn(Transform::IDENTITY);
+    let cube = Instance::new(sim.add_mesh(MeshData::cuboid(Vec3::ONE)).unwrap());
     for _ in 0..50 {
-        let child = sim.spawn(LocalTransform::default());
+        let child = sim.spawn((LocalTransform::default(), cube));
         sim.set_parent(child, root).unwrap();
     }
     let mut schedule = Schedule::new();
@@ -78,10 +79,18 @@ fn a_steady_frame_allocates_nothing() {
         .add(Stage::SimulateB, "watch", |changes: Changes<Age>| {
             assert_eq!(changes.added().len(), 20)
         });
+    schedule.add(Stage::SimulateB, "look", |spatial: Spatial| {
+        assert!(spatial.cast_ray(&Ray::new(Vec3::NEG_X, Vec3::X)).is_some())
+    });
+    let (frustum, mut staging) =
+        (Frustum::new(Mat4::from_scale(Vec3::splat(1e-6))), HarvestStaging::default());
     let mut frames = |count| {
-        (0..count).for_each(|_| {
-            scene.simulate().run_schedule(&mut schedule, Duration::ZERO).end().unwrap().end().run()
-        });
+        for _ in 0..count {
+            let harvest =
+                scene.simulate().run_schedule(&mut schedule, Duration::ZERO).end().unwrap();
+            harvest.harvest_view(&frustum, &mut staging);
+            assert_eq!(staging.len(), 50);
+        }
     };
     frames(50);
     assert_eq!(cost(|| frames(50)), (0, 0));

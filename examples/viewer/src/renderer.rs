@@ -2,7 +2,8 @@
 
 use scenedb::glam::{Mat3, Vec3};
 use scenedb::{
-    Camera, DrawClass, GpuError, GpuValue, HarvestPhase, Instance, ShaderInterface, View, wgpu,
+    Camera, DrawClass, GpuError, GpuValue, HarvestPhase, HarvestStaging, Instance, ShaderInterface,
+    View, wgpu,
 };
 
 use crate::lighting::{Lighting, Paint};
@@ -24,6 +25,8 @@ pub struct Renderer {
     pub lighting: Lighting,
     /// The cull, with its settings and counters.
     pub view: View,
+    /// If set, the CPU finds the instances in view, and the GPU culls only those.
+    pub harvested: Option<HarvestStaging>,
     /// One for each of `DrawClass::ALL`.
     surfaces: Vec<wgpu::RenderPipeline>,
     backdrop: wgpu::RenderPipeline,
@@ -95,6 +98,7 @@ impl Renderer {
             frame,
             frame_group,
             depth: None,
+            harvested: None,
         })
     }
 
@@ -116,7 +120,12 @@ impl Renderer {
             }));
 
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.view.cull(harvest, camera, &mut encoder)?;
+        if let Some(staging) = &mut self.harvested {
+            harvest.harvest_view(&camera.frustum(), staging);
+            self.view.cull_harvested(harvest, staging, camera, &mut encoder)?;
+        } else {
+            self.view.cull(harvest, camera, &mut encoder)?;
+        }
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: target,

@@ -3,7 +3,8 @@
 use scenedb::glam::camera::rh::proj::directx;
 use scenedb::glam::{Mat4, Quat, Vec3};
 use scenedb::{
-    Camera, CullCounters, Culling, Handle, Instance, Material, MeshData, Scene, Transform, wgpu,
+    Camera, CullCounters, Culling, Handle, HarvestStaging, Instance, Material, MeshClass, MeshData,
+    Scene, ShaderInterface, Transform, View, wgpu,
 };
 use scenedb_test_support::{Gpu, harvest};
 use scenedb_viewer::{Offscreen, Paint, Renderer};
@@ -113,6 +114,10 @@ fn culling_changes_no_pixel_and_keeps_what_the_cpu_would() {
                 frustum.1.thinned_out > 0
                     && (index > 0 || occlusion.1.thinned_out > frustum.1.thinned_out)
             );
+            studio.renderer.harvested = Some(HarvestStaging::default());
+            let harvested = studio.shoot(&mut scene, &camera, Culling::Occlusion);
+            assert!(harvested.0 == none.0 && harvested.1.instances == expected.0);
+            studio.renderer.harvested = None;
             pictures.push(none.0);
         }
     }
@@ -209,4 +214,48 @@ fn a_scene_draws_the_same_on_a_new_device_after_losing_one() {
     let gpu = Gpu::new();
     scene.attach_gpu(&gpu.device, &gpu.queue).unwrap();
     assert!(Studio::new(&gpu).picture(&mut scene) == before);
+}
+
+#[test]
+fn the_gpu_drops_stale_tokens_and_bad_boxes() {
+    let gpu = Gpu::new();
+    let (mut view, (mut scene, _)) =
+        (View::new(&gpu.device, ShaderInterface::new()).unwrap(), clutter(&gpu, 2000));
+    let mut staging = HarvestStaging::default();
+    harvest(&mut scene).harvest_view(&front().frustum(), &mut staging);
+    let seen: Vec<_> = staging.handles(MeshClass::Traditional).collect();
+    let mut drawn = |scene: &mut Scene| {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        view.cull_harvested(&harvest(scene), &staging, &front(), &mut encoder).unwrap();
+        gpu.queue.submit([encoder.finish()]);
+        gpu.wait();
+        view.counters().unwrap().instances as usize
+    };
+    assert_eq!(drawn(&mut scene), seen.len());
+
+    let twin =
+        (*scene.get::<Transform>(seen[0]).unwrap(), *scene.get::<Instance>(seen[0]).unwrap());
+    scene.simulate().despawn(seen[0]);
+    (0..3).for_each(|_| assert_eq!(drawn(&mut scene), seen.len() - 1));
+    assert_eq!(scene.simulate().spawn(twin).index(), seen[0].index());
+    for (&handle, bad) in seen[1..].iter().zip([f32::NAN, f32::INFINITY]) {
+        scene.simulate().get_mut::<Transform>(handle).unwrap().matrix.x_axis.x = bad;
+    }
+    assert_eq!(drawn(&mut scene), seen.len() - 3);
+}
+
+#[test]
+fn a_cameras_ray_goes_through_its_point_of_the_picture() {
+    for projection in [
+        front().projection,
+        directx::perspective(1.0, 2.0, 0.5, 50.0),
+        directx::orthographic(-2.0, 2.0, -1.0, 1.0, 9.0, 0.0),
+    ] {
+        let camera = Camera { projection, ..front() };
+        let ray = camera.ray([0.5, -0.25]);
+        let seen = camera.clip_from_world().project_point3(ray.origin + ray.direction * 5.0);
+        assert!(
+            seen.truncate().distance([0.5, -0.25].into()) < 1e-4 && (0.0..1.0).contains(&seen.z)
+        );
+    }
 }

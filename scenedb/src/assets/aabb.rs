@@ -66,6 +66,13 @@ impl Aabb {
             && other.min.cmple(self.max).all()
     }
 
+    /// The squared distance from `point` to the nearest point of the box.
+    #[inline]
+    pub fn distance_squared(&self, point: Vec3) -> f32 {
+        let Vec3 { x, y, z } = (self.min - point).max(point - self.max).max(Vec3::ZERO);
+        x * x + y * y + z * z
+    }
+
     /// The smallest box that holds this one after an affine transform.
     #[inline]
     pub fn transformed(&self, matrix: &Mat4) -> Self {

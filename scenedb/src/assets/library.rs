@@ -6,7 +6,7 @@ use super::handles::{MaterialHandle, MeshHandle};
 use super::material::Material;
 use super::mesh::{Mesh, MeshData};
 use super::registry::{AssetError, Registry};
-use crate::ecs::{MemoryReport, Store};
+use crate::ecs::Store;
 
 pub(crate) struct Assets {
     pub(crate) meshes: Registry<Mesh>,
@@ -83,13 +83,8 @@ impl Store {
             .then(|| self.assets_mut().materials.remove(handle.bits))?
     }
 
-    /// The store's host memory. [`Scene::memory`](crate::Scene::memory) adds the GPU's.
-    pub fn host_memory(&self) -> MemoryReport {
+    pub(crate) fn asset_bytes(&self) -> usize {
         let Assets { meshes, materials } = self.assets();
-        let mut report = self.table_memory();
-        report.assets.host = (meshes.bytes()
-            + materials.bytes()
-            + meshes.assets().map(Mesh::bytes).sum::<usize>()) as u64;
-        report
+        meshes.bytes() + materials.bytes() + meshes.assets().map(Mesh::bytes).sum::<usize>()
     }
 }

@@ -18,6 +18,27 @@ pub struct MeshData {
     /// Three for each triangle, counter-clockwise from the front. If `None`, the vertices form
     /// triangles in order.
     pub indices: Option<Vec<u32>>,
+    /// Which list of a harvest its instances go to.
+    pub class: MeshClass,
+}
+
+/// The kinds of mesh that a [harvest](crate::HarvestStaging) keeps apart, for a renderer that draws
+/// them in different ways. A `View` draws them all alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MeshClass {
+    /// An ordinary mesh.
+    #[default]
+    Traditional,
+    /// A mesh to be drawn cluster by cluster.
+    VirtualGeometry,
+    /// A mesh that stands in for many distant ones.
+    HlodProxy,
+}
+
+impl MeshClass {
+    /// Every class.
+    pub const ALL: &[Self] = &[Self::Traditional, Self::VirtualGeometry, Self::HlodProxy];
 }
 
 /// What is wrong with a [`MeshData`].
@@ -64,6 +85,7 @@ pub struct Mesh {
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
     bounds: Aabb,
+    class: MeshClass,
 }
 
 impl Mesh {
@@ -95,7 +117,7 @@ impl Mesh {
         }
         let bounds =
             Aabb::from_points(indices.iter().map(|&index| vertices[index as usize].position));
-        Ok(Self { vertices, indices, bounds })
+        Ok(Self { vertices, indices, bounds, class: data.class })
     }
 
     /// The vertices.
@@ -112,6 +134,12 @@ impl Mesh {
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.bounds
+    }
+
+    /// Which list of a harvest its instances go to.
+    #[inline]
+    pub fn class(&self) -> MeshClass {
+        self.class
     }
 
     pub(super) fn bytes(&self) -> usize {

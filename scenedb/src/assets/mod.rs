@@ -11,9 +11,9 @@ mod shapes;
 pub use aabb::Aabb;
 pub use handles::{Instance, MaterialHandle, MeshHandle};
 pub use material::{DrawClass, Material};
-pub use mesh::{Mesh, MeshData, MeshError, Vertex};
+pub use mesh::{Mesh, MeshClass, MeshData, MeshError, Vertex};
 pub use registry::AssetError;
 
-pub(crate) use library::Assets;
 #[cfg(feature = "gpu")]
+pub(crate) use library::Assets;
 pub(crate) use registry::Registry;

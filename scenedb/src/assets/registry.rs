@@ -26,6 +26,7 @@ pub(crate) struct Slot<T> {
     pub(crate) id: u32,
     pub(crate) asset: Option<T>,
     /// The registry's revision when this slot last changed.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     pub(crate) revision: u64,
 }
 
@@ -35,6 +36,8 @@ pub(crate) struct Registry<T> {
     pub(crate) free: FreeList<u32>,
     /// Advances with every change.
     pub(crate) revision: u64,
+    /// The latest revision that replaced or removed an asset.
+    pub(crate) replaced: u64,
 }
 
 impl<T> Registry<T> {
@@ -42,7 +45,7 @@ impl<T> Registry<T> {
     pub(super) fn new(default: Option<T>) -> Self {
         let slots =
             Vec::from_iter(default.map(|asset| Slot { id: 0, asset: Some(asset), revision: 1 }));
-        Self { slots, free: FreeList::default(), revision: 1 }
+        Self { slots, free: FreeList::default(), revision: 1, replaced: 0 }
     }
 
     /// How many more assets fit.
@@ -73,6 +76,7 @@ impl<T> Registry<T> {
     pub(super) fn replace(&mut self, id: u32, asset: Option<T>) -> Option<T> {
         self.get(id)?;
         self.revision += 1;
+        self.replaced = self.revision;
         let slot = Slot { id, asset, revision: self.revision };
         std::mem::replace(&mut self.slots[(id & SLOT_MASK) as usize], slot).asset
     }

@@ -3,7 +3,7 @@
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec3};
 
-use crate::spatial::Frustum;
+use crate::spatial::{Frustum, Ray};
 
 /// A viewpoint and a lens. Any projection into wgpu's clip space will do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,19 @@ impl Camera {
     /// The camera's position.
     pub fn eye(&self) -> Vec3 {
         self.view.inverse().w_axis.truncate()
+    }
+
+    /// The ray from the camera through a point of the picture, where each coordinate goes from -1
+    /// to 1 and y is up. Its direction is of unit length.
+    pub fn ray(&self, [x, y]: [f32; 2]) -> Ray {
+        let lens = self.projection.inverse();
+        let [a, b] = [0.25, 0.75].map(|depth| lens.project_point3(Vec3::new(x, y, depth)));
+        let direction = if a.z.abs() < b.z.abs() { b - a } else { a - b };
+        let world = self.view.inverse();
+        Ray::new(
+            world.transform_point3(a - direction * (a.z / direction.z)),
+            world.transform_vector3(direction).normalize(),
+        )
     }
 
     /// What the camera sees.

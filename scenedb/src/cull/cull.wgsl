@@ -6,7 +6,9 @@ fn in_frustum(mesh: MeshMetadata, matrix: mat4x4<f32>) -> bool {
     let high = 0.5 * vec3(mesh.max_x, mesh.max_y, mesh.max_z);
     let center = (matrix * vec4(low + high, 1.0)).xyz;
     let extent = mat3x3(abs(matrix[0].xyz), abs(matrix[1].xyz), abs(matrix[2].xyz)) * (high - low);
-    var inside = true;
+    // Comparing with NaN or infinity has no defined result in WGSL, so this looks at the exponents.
+    let exponents = bitcast<vec3<u32>>(abs(center) + extent) & vec3(0x7f800000u);
+    var inside = all(exponents != vec3(0x7f800000u));
     for (var side = 0; side < 6; side++) {
         let plane = cull.planes[side];
         inside &= dot(plane.xyz, center) + dot(abs(plane.xyz), extent) + plane.w >= 0.0;
@@ -15,11 +17,11 @@ fn in_frustum(mesh: MeshMetadata, matrix: mat4x4<f32>) -> bool {
 }
 
 fn bucket_of(index: u32) -> u32 {
-    let row = instance_row(index);
+    let row = walked_row(index);
     if !transform_exists(row) {
         return NO_BUCKET;
     }
-    let instance = instance_data[index];
+    let instance = instance_at(row);
     let slot = scene_asset_slot(instance.mesh.bits);
     if slot >= cull.mesh_slots {
         return NO_BUCKET;
@@ -174,7 +176,7 @@ fn place(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) 
         if bucket < SMALL {
             let start = atomicLoad(&cull_work[cull.buckets + bucket]);
             let rank = atomicLoad(&cull_work[cull.tickets + 2u * index + 1u]);
-            atomicStore(&cull_work[start + rank], instance_row(index));
+            atomicStore(&cull_work[start + rank], walked_row(index));
         }
     }
 }

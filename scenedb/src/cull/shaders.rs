@@ -27,6 +27,8 @@ pub(super) struct CullParameters {
     pub(super) planes: [Vec4; 6],
     /// How many indices the walk over the instances has.
     pub(super) span: u32,
+    /// The slots of a harvest to walk instead, and a span later their generations; or 0.
+    pub(super) tokens: u32,
     pub(super) mesh_slots: u32,
     /// A bit for each draw class in use. Each has two lists of draws, one for each winding.
     pub(super) classes: u32,

@@ -24,7 +24,7 @@ fn small_instance(item: u32) -> Small {
     let list = bucket / cull.mesh_slots;
     let mesh = scene_meshes[bucket % cull.mesh_slots];
     let corners = mesh.first_index + (list & 1u) * mesh.index_count;
-    return Small(index, bucket, instance_row(index), mesh, corners, list / 2u);
+    return Small(index, bucket, walked_row(index), mesh, corners, list / 2u);
 }
 
 fn walk_triangles(thread: u32, threads: u32, occluding: bool) {

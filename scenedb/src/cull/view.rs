@@ -10,9 +10,10 @@ use super::draws::{
     DRAW_WORDS, DrawList, Draws, FIRST_DRAW, FIRST_THINNED_DRAW, LISTS, UNIFORM_STRIDE,
 };
 use super::shaders::{CullParameters, SceneView, cull_interface, thin_interface};
-use crate::assets::{DrawClass, Instance};
+use crate::assets::{DrawClass, Instance, MeshClass};
 use crate::frame::HarvestPhase;
 use crate::gpu::{BufferId, Gpu, GpuError, SceneBindings, SceneGpuStore, ShaderInterface};
+use crate::harvest::HarvestStaging;
 use crate::storage::GpuValue;
 
 /// The cull's parameters, and then a `SceneView` for each list of draws and for single triangles.
@@ -119,18 +120,39 @@ impl View {
         camera: &Camera,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<(), GpuError> {
+        self.record(harvest, None, camera, encoder)
+    }
+
+    /// Like [`Self::cull`], for only the instances that `staging` lists. Its tokens are uploaded,
+    /// and the GPU drops those whose entities have died since they were harvested.
+    pub fn cull_harvested(
+        &mut self,
+        harvest: &HarvestPhase<'_>,
+        staging: &HarvestStaging,
+        camera: &Camera,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), GpuError> {
+        self.record(harvest, Some(staging), camera, encoder)
+    }
+
+    fn record(
+        &mut self,
+        harvest: &HarvestPhase<'_>,
+        staging: Option<&HarvestStaging>,
+        camera: &Camera,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), GpuError> {
         self.draws = DrawList::default();
         let store = harvest.gpu()?;
-        let parameters = self.parameters(store, camera);
+        let parameters = self.parameters(store, staging, camera);
         let indices = 3 * u64::from(parameters.room) * u64::from(parameters.classes.count_ones());
         self.make_room(
             4 * (u64::from(parameters.rows) + u64::from(parameters.span)),
             4 * (u64::from(parameters.first_index) + indices),
         )?;
         let draw_group = self.draw_bindings.group(store, &[&self.uniforms, &self.work])?.clone();
-        self.write_uniforms(encoder, &parameters, camera)?;
-
         encoder.clear_buffer(&self.work, 0, Some(4 * u64::from(parameters.tickets)));
+        self.write_inputs(encoder, &parameters, staging, camera)?;
         encoder.clear_buffer(&self.commands, 0, Some(4 * u64::from(parameters.first_index)));
         self.dispatch(store, &parameters, encoder)?;
         self.counters.request(&self.cull_bindings.gpu, encoder, &self.work, harvest.frame())?;
@@ -197,10 +219,20 @@ impl View {
         Ok(())
     }
 
-    fn parameters(&self, store: &SceneGpuStore, camera: &Camera) -> CullParameters {
+    fn parameters(
+        &self,
+        store: &SceneGpuStore,
+        staging: Option<&HarvestStaging>,
+        camera: &Camera,
+    ) -> CullParameters {
         let in_use = || DrawClass::ALL.iter().filter(|&&class| store.has_class(class));
-        let (span, mesh_slots, classes) =
-            (store.span::<Instance>(), store.mesh_slots(), in_use().count() as u32);
+        let (span, mesh_slots, classes) = (
+            staging.map_or(store.span::<Instance>(), |staging| {
+                (staging.len() as u32).next_multiple_of(Gpu::WORKGROUP)
+            }),
+            store.mesh_slots(),
+            in_use().count() as u32,
+        );
         let (buckets, lists) = (COUNTER_WORDS as u32, 2 * classes);
         let thinning = self.thinning.filter(|_| self.culling != Culling::None && mesh_slots > 0);
         let (size, words) = (
@@ -208,7 +240,8 @@ impl View {
             self.cull_bindings.gpu.largest_buffer() / 4,
         );
         // Everything before the tickets is cleared.
-        let depths = buckets + lists * mesh_slots;
+        let tokens = buckets + lists * mesh_slots;
+        let depths = tokens + staging.map_or(0, |_| 2 * span);
         let fits =
             |pixels: &u32| u64::from(depths) + u64::from(*pixels) + 3 * u64::from(span) <= words;
         let pixels = size
@@ -228,6 +261,7 @@ impl View {
                 Culling::Frustum | Culling::Occlusion => camera.frustum().planes,
             },
             span,
+            tokens: staging.map_or(0, |_| tokens),
             mesh_slots,
             classes: in_use().fold(0, |bits, class| bits | 1 << class.index()),
             buckets,
@@ -262,11 +296,13 @@ impl View {
         Ok(())
     }
 
-    /// The uniforms go through the encoder, so that a view can cull twice in one submission.
-    fn write_uniforms(
+    /// The uniforms and tokens go through the encoder, so that a view can cull twice in one
+    /// submission.
+    fn write_inputs(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         parameters: &CullParameters,
+        staging: Option<&HarvestStaging>,
         camera: &Camera,
     ) -> Result<(), GpuError> {
         let mut words = [0; UNIFORM_BYTES as usize / 4];
@@ -282,19 +318,19 @@ impl View {
             };
             SceneView { clip_from_world, eye, starts, thinned }.pack(words);
         }
-        let size = const { wgpu::BufferSize::new(UNIFORM_BYTES).unwrap() };
-        let staged = self.belt.allocate(size, wgpu::BufferSize::MIN);
-        staged
-            .get_mapped_range_mut()
-            .map_err(|_| GpuError::DeviceLost)?
-            .copy_from_slice(bytemuck::cast_slice(&words));
-        encoder.copy_buffer_to_buffer(
-            staged.buffer(),
-            staged.offset(),
-            &self.uniforms,
-            0,
-            UNIFORM_BYTES,
-        );
+        stage(&mut self.belt, encoder, &self.uniforms, 0, &words)?;
+        let mut next = parameters.tokens;
+        for (staging, &class) in staging.into_iter().cycle().zip(MeshClass::ALL) {
+            stage(&mut self.belt, encoder, &self.work, next, staging.tokens(class))?;
+            stage(
+                &mut self.belt,
+                encoder,
+                &self.work,
+                next + parameters.span,
+                staging.generations(class),
+            )?;
+            next += staging.tokens(class).len() as u32;
+        }
         self.belt.finish_and_recall_on_submit(encoder);
         Ok(())
     }
@@ -308,4 +344,30 @@ fn kernels<const N: usize>(
     let module = bindings.gpu.shader(entries[0], &bindings.interface().compose(source));
     let layout = bindings.pipeline_layout(&[]);
     entries.map(|entry| bindings.gpu.kernel(&module, Some(&layout), entry))
+}
+
+/// Records a copy of `words` to the word `to` of `target`.
+fn stage(
+    belt: &mut StagingBelt,
+    encoder: &mut wgpu::CommandEncoder,
+    target: &wgpu::Buffer,
+    to: u32,
+    words: &[u32],
+) -> Result<(), GpuError> {
+    let bytes = size_of_val(words) as u64;
+    // A belt keeps every chunk that it makes, so they come in few sizes.
+    let Some(size) = wgpu::BufferSize::new(bytes.next_power_of_two()).filter(|_| bytes > 0) else {
+        return Ok(());
+    };
+    let staged = belt.allocate(size, wgpu::BufferSize::MIN);
+    let mut view = staged.get_mapped_range_mut().map_err(|_| GpuError::DeviceLost)?;
+    view.slice(..bytes as usize).copy_from_slice(bytemuck::cast_slice(words));
+    encoder.copy_buffer_to_buffer(
+        staged.buffer(),
+        staged.offset(),
+        target,
+        4 * u64::from(to),
+        bytes,
+    );
+    Ok(())
 }

@@ -26,3 +26,12 @@ fn add_wide(counter: u32, low: u32, high: u32) {
         atomicAdd(&cull_work[counter + 1u], high + u32(carry));
     }
 }
+
+// The row at an index of the walk. A token whose generation is stale gives SCENE_NULL_ROW.
+fn walked_row(index: u32) -> u32 {
+    if cull.tokens == 0u {
+        return instance_row(index);
+    }
+    let slot = atomicLoad(&cull_work[cull.tokens + index]);
+    return scene_resolve(Handle(slot, atomicLoad(&cull_work[cull.tokens + cull.span + index])));
+}

@@ -21,7 +21,7 @@ pub struct MemoryUse {
 pub struct MemoryReport {
     /// The columns and the GPU buffer of each component.
     pub components: Vec<(TypeToken, MemoryUse)>,
-    /// Handles, liveness, and the GPU's directory.
+    /// Handles, liveness, the spatial index, and the GPU's directory.
     pub bookkeeping: MemoryUse,
     /// Meshes and materials.
     pub assets: MemoryUse,

@@ -12,6 +12,7 @@ mod resources;
 mod schedule;
 mod store;
 mod system;
+mod time;
 mod transform;
 
 pub use changes::{ChangeReader, Changes};
@@ -22,7 +23,10 @@ pub use name::Name;
 pub use query::{Field, Or, Query, QueryData, QueryIter, ReadOnly, With, Without};
 pub use reflect::{FieldRef, ReflectError};
 pub use resources::{Res, ResMut};
-pub use schedule::{Schedule, Stage, Time};
+pub use schedule::{Schedule, Stage};
 pub use store::{Store, World};
 pub use system::{System, SystemParam};
+pub use time::Time;
 pub use transform::{LocalTransform, Transform};
+
+pub(crate) use system::Derived;

@@ -4,32 +4,8 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use super::store::Store;
-use super::system::{Snapshot, System};
-
-/// The time of the frame being simulated. Systems take it as a parameter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Time {
-    /// The length of this frame.
-    pub delta: Duration,
-    /// The sum of all frames so far, this one included.
-    pub elapsed: Duration,
-    /// How many frames came before this one.
-    pub frame: u64,
-}
-
-impl Time {
-    /// The length of this frame in seconds.
-    pub fn dt(&self) -> f32 {
-        self.delta.as_secs_f32()
-    }
-}
-
-impl Snapshot for Time {
-    fn take(store: &Store) -> Self {
-        store.resource().copied().unwrap_or_default()
-    }
-}
+use super::system::System;
+use super::time::Time;
 
 /// The two halves of a frame's simulation. Transforms are propagated after each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,9 @@ use super::commands::CommandQueue;
 use super::propagate::Propagation;
 use super::query::QueryCache;
 use super::resources::Resources;
-use crate::storage::{Bundle, CapacityError, Component, Handle, NoSuchEntity, Tables};
+use crate::storage::{
+    Bundle, CapacityError, Component, Handle, LeasePolicy, NoSuchEntity, Row, Tables,
+};
 
 /// Entities, their components, resources and assets.
 ///
@@ -22,6 +24,8 @@ pub struct Store<Tail: ?Sized = [()]> {
     pub(super) commands: CommandQueue,
     pub(super) subscriptions: Subscriptions,
     pub(super) propagation: Propagation,
+    /// The entities despawned since the spatial index last looked, if it is listening.
+    pub(crate) despawned: Option<Vec<Handle>>,
     _tail: Tail,
 }
 
@@ -52,6 +56,7 @@ impl World {
             commands: CommandQueue::default(),
             subscriptions: Subscriptions::default(),
             propagation: Propagation::default(),
+            despawned: None,
             _tail: [],
         })
     }
@@ -166,7 +171,7 @@ impl Store {
     /// where they are; [`Self::despawn_recursive`] takes them along.
     #[inline]
     pub fn despawn(&mut self, handle: Handle) -> bool {
-        if self.propagation.has_links || self.subscriptions.any() {
+        if self.propagation.has_links || self.subscriptions.any() || self.despawned.is_some() {
             self.before_despawn(handle);
         }
         self.tables.despawn(handle)
@@ -176,6 +181,9 @@ impl Store {
         self.unlink(handle);
         if let Some((table, _)) = self.tables.row_of(handle) {
             self.subscriptions.moved(handle, Some(table), None);
+            // Past this many, building the index again is cheaper than keeping the list.
+            self.despawned.take_if(|despawned| despawned.len() > self.tables.slots());
+            self.despawned.iter_mut().for_each(|despawned| despawned.push(handle));
         }
     }
 
@@ -199,6 +207,22 @@ impl Store {
         self.tables.row_of(handle).is_some_and(|(table, _)| table.has(TypeId::of::<C>()))
     }
 
+    /// The row that an entity is in now.
+    pub fn row(&self, handle: Handle) -> Option<Row> {
+        self.tables.locate(handle).map(|at| Row { table: at.table, index: at.row })
+    }
+
+    /// The entity that is in a row now.
+    pub fn handle_at(&self, Row { table, index }: Row) -> Option<Handle> {
+        let table = self.tables.all().get(table as usize)?;
+        table.is_live(index as usize).then(|| table.handles()[index as usize])
+    }
+
+    /// Sets how long a [`Lease`](crate::Lease) may defer compaction, and by which clock.
+    pub fn set_lease_policy(&mut self, policy: LeasePolicy) {
+        self.tables.set_lease_policy(policy);
+    }
+
     /// The number of live entities.
     pub fn len(&self) -> usize {
         self.tables.all().iter().map(|table| table.live()).sum()
@@ -212,7 +236,8 @@ impl Store {
     /// Closes the holes that despawning, inserting and removing leave in the tables.
     ///
     /// This happens by itself at a frame's boundary, before a table would grow, and before a
-    /// mutable query that holes would slow down. Handles are not affected.
+    /// mutable query that holes would slow down. A [`Lease`](crate::Lease) defers it. Handles are
+    /// not affected.
     pub fn compact(&mut self) {
         (0..self.tables.all().len() as u32).for_each(|table| self.tables.compact(table));
     }

@@ -8,10 +8,11 @@ use super::commands::{CommandQueue, Commands};
 use super::query::{Borrows, Query, QueryCache, QueryData};
 use super::resources::{Res, ResMut, Resources};
 use super::store::Store;
+use super::time::Time;
 use crate::storage::{Component, TablesRef, for_each_tuple};
 
 /// What a [`System`] can take: [`Query`], [`Commands`], [`Changes`], [`Res`] and [`ResMut`] or an
-/// `Option` of those two, and [`Time`](crate::Time).
+/// `Option` of those two, [`Time`], and [`Spatial`](crate::Spatial).
 #[diagnostic::on_unimplemented(message = "a system cannot take `{Self}`")]
 pub trait SystemParam: Param {}
 
@@ -124,32 +125,42 @@ macro_rules! resource_param {
 resource_param!(Res, false, as_ref);
 resource_param!(ResMut, true, as_mut);
 
-/// A parameter that is a copy of part of the store.
-pub trait Snapshot: Copy + Default + Send + 'static {
-    fn take(store: &Store) -> Self;
+/// A parameter that is a view of a private resource, which is brought up to date first.
+pub trait Derived {
+    type Resource: 'static;
+    type Item<'a>;
+
+    /// Leaves the resource in the store.
+    fn refresh(store: &mut Store);
+    fn borrow(resource: &Self::Resource) -> Self::Item<'_>;
 }
 
-impl<S: Snapshot> Param for S {
-    type State = S;
-    type Item<'a> = S;
+impl<D: Derived> Param for D {
+    type State = ();
+    type Item<'a> = D::Item<'a>;
 
-    fn prepare(state: &mut S, store: &mut Store) {
-        *state = S::take(store);
+    fn describe(borrows: &mut Borrows) {
+        Res::<D::Resource>::describe(borrows);
     }
 
-    unsafe fn get<'a>(state: &'a S, _: &mut Parts<'a>) -> S {
-        *state
+    fn prepare((): &mut (), store: &mut Store) {
+        D::refresh(store);
+    }
+
+    unsafe fn get<'a>(state: &'a (), parts: &mut Parts<'a>) -> D::Item<'a> {
+        // SAFETY: the caller's promise.
+        D::borrow(unsafe { Res::<D::Resource>::get(state, parts) }.0)
     }
 }
 
 /// A function of up to 12 [`SystemParam`]s, or of `&mut Store` and optionally the
-/// [`Time`](crate::Time). `Marker` only tells these shapes apart.
+/// [`Time`]. `Marker` only tells these shapes apart.
 ///
 /// Parameters must not overlap where one of them writes. Two queries may write one component if
 /// [`Without`](crate::Without) keeps their entities apart.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
-    note = "a system takes `Query`, `Res`, `ResMut`, `Commands`, `Changes` and `Time`, \
+    note = "a system takes `Query`, `Res`, `ResMut`, `Commands`, `Changes`, `Spatial` and `Time`, \
             or else `&mut Store`; a closure must spell out the types of its parameters"
 )]
 pub trait System<Marker> {
@@ -172,13 +183,26 @@ impl<F: FnMut(&mut Store) -> O, O> System<(Parts<'static>, O)> for F {
     }
 }
 
-impl<F: FnMut(&mut Store, S) -> O, S: Snapshot, O> System<(Parts<'static>, S, O)> for F {
+impl<F: FnMut(&mut Store, Time) -> O, O> System<(Parts<'static>, Time, O)> for F {
     type Output = O;
     type State = ();
 
     fn run(&mut self, (): &mut (), store: &mut Store) -> O {
-        let snapshot = S::take(store);
-        self(store, snapshot)
+        let time = *store.resource_or_default::<Time>();
+        self(store, time)
+    }
+}
+
+impl Derived for Time {
+    type Resource = Self;
+    type Item<'a> = Self;
+
+    fn refresh(store: &mut Store) {
+        store.resource_or_default::<Self>();
+    }
+
+    fn borrow(time: &Self) -> Self {
+        *time
     }
 }
 

@@ -3,6 +3,7 @@
 #[cfg(feature = "gpu")]
 mod device;
 mod phases;
+mod reading;
 mod scene;
 
 pub use phases::{

@@ -84,6 +84,7 @@ impl<'s> SimulateB<'s> {
         if let Some(gpu) = &mut self.0.gpu {
             gpu.sync(&mut self.0.world)?;
         }
+        self.refresh_index();
         self.0.progress = Progress::Harvest;
         Ok(HarvestPhase(self.0))
     }
@@ -106,6 +107,7 @@ impl<'s> HarvestPhase<'s> {
 impl BoundaryPhase<'_> {
     /// Compacts the tables and completes the frame. The rows that move ride the next upload.
     pub fn run(self) {
+        self.0.world.watch_despawns();
         self.0.world.compact();
         self.0.progress = Progress::SimulateA;
         self.0.frame += 1;

@@ -104,6 +104,16 @@ impl Scene {
     }
 }
 
+impl Store {
+    /// The store's host memory. [`Scene::memory`] adds the GPU's.
+    pub fn host_memory(&self) -> MemoryReport {
+        let mut report = self.table_memory();
+        report.assets.host = self.asset_bytes() as u64;
+        report.bookkeeping.host += self.index_bytes().unwrap_or(0) as u64;
+        report
+    }
+}
+
 /// A scene of the world's entities, resources and assets.
 impl From<World> for Scene {
     fn from(world: World) -> Self {

@@ -298,7 +298,7 @@ impl Mirror {
         }
 
         for (index, &(number, block)) in mirror.pages.iter().enumerate() {
-            let page = Page { index, rows: PAGE_ROWS.min(storage.len() - index * PAGE_ROWS) };
+            let page = Page { index, rows: storage.rows_in(index) };
             self.directory.set(&mut self.page_lengths, number as usize, page.rows as u32);
             let dead = storage.dead_in(index);
             let tenants = marks.take(Consumer::Upload, table, None, index);

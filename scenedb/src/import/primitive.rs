@@ -42,6 +42,7 @@ pub(super) fn mesh(
         uvs: optional(reader, attribute("TEXCOORD_0"))?,
         colors: optional(reader, attribute("COLOR_0"))?,
         indices: Some(indices),
+        ..MeshData::default()
     };
     Mesh::new(data).map(Some).map_err(|error| invalid!("mesh {owner}: {error}"))
 }

@@ -117,7 +117,7 @@ impl Drop for Block {
 
 /// Asks the system to back a large allocation with huge pages. Filling it then takes far fewer
 /// page faults, and random access far fewer TLB misses.
-pub(super) fn prefer_huge_pages(start: *mut u8, len: usize) {
+pub(crate) fn prefer_huge_pages(start: *mut u8, len: usize) {
     #[cfg(all(target_os = "linux", not(miri)))]
     if len >= 4 << 20 {
         // SAFETY: this advice changes no contents and no protection, and failure is harmless. It

@@ -6,7 +6,7 @@ use super::page::{PAGE_ROWS, PageMask};
 
 /// One bit for each dead row. Rows past the stored words are alive, so that spawning never
 /// touches the mask and a table without holes has none.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LivenessMask {
     dead: Vec<u64>,
     holes: usize,

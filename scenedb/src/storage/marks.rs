@@ -16,8 +16,9 @@ pub(crate) enum Consumer {
     /// All change readers together.
     Readers = 1,
     Hierarchy = 2,
+    Bounds = 4,
     #[cfg(feature = "gpu")]
-    Upload = 4,
+    Upload = 8,
 }
 
 /// Clears `bit` in the flagged groups of one page, and returns the rows that had it.

@@ -13,6 +13,7 @@ mod fields;
 mod free_list;
 mod guard;
 mod handle;
+mod lease;
 mod liveness;
 mod marks;
 #[cfg(feature = "gpu")]
@@ -31,21 +32,25 @@ pub use component::{Component, FieldMarker, Plain};
 pub use fields::{ColumnSet, FieldReader, FieldViews, FieldWriter};
 pub use guard::{Mut, SliceMut};
 pub use handle::{Entity, Handle, NoSuchEntity};
+pub use lease::{Lease, LeasePolicy, NoFreeLease, Row};
 pub use token::{DebugProbe, FieldInfo, GpuMode, NoDebug, TypeToken};
 pub use value::{GpuValue, check_enum, member_words};
 
+pub(crate) use block::prefer_huge_pages;
 pub(crate) use column::RawColumn;
 pub(crate) use fields::{Columns, view_fields};
 pub(crate) use free_list::FreeList;
 pub(crate) use marks::Consumer;
 #[cfg(feature = "gpu")]
 pub(crate) use pack::Rows;
+#[cfg(any(feature = "gpu", feature = "rayon"))]
 pub(crate) use page::PAGE_ROWS;
-#[cfg(feature = "gpu")]
 pub(crate) use page::{PageMask, for_each_bit};
 pub(crate) use registry::{Location, SlotAllocator};
-pub(crate) use table::CellStorage;
-pub(crate) use tables::{MarkReader, Tables, TablesRef};
+pub(crate) use table::{CellStorage, Whole};
+#[cfg(feature = "gpu")]
+pub(crate) use tables::MarkReader;
+pub(crate) use tables::{Tables, TablesRef};
 pub(crate) use token::Writability;
 
 /// Calls `$implement!` for tuples of 1 to 12 type parameters, each with its index.

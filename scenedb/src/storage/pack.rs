@@ -136,8 +136,8 @@ pub(super) fn pack_field<T: GpuValue>(
     assert!(table.field(column).type_id == TypeId::of::<T>());
     table.assert_live(rows);
     let column = table.raw(column);
-    // SAFETY: the type and the rows were checked above, and `table` is borrowed.
     Rows::List(rows).pack(out, const { T::TYPE.size() / 4 }, |row, words| {
-        unsafe { &*column.value::<T>(row) }.pack(words)
+        // SAFETY: the type and the rows were checked above, and `table` is borrowed.
+        unsafe { &*column.value::<T>(row) }.pack(words);
     });
 }

@@ -13,7 +13,6 @@ pub(crate) struct PageMask(pub(super) [u64; PAGE_GROUPS]);
 
 impl PageMask {
     /// The first `rows` rows.
-    #[cfg(feature = "gpu")]
     pub(crate) fn first(rows: usize) -> Self {
         Self(std::array::from_fn(|word| match rows.saturating_sub(word * 64) {
             64.. => u64::MAX,

@@ -3,6 +3,7 @@
 
 use std::alloc::Layout;
 use std::any::{Any, TypeId};
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::block::CapacityError;
@@ -67,6 +68,15 @@ impl CellStorage {
 
     pub(crate) fn pages(&self) -> usize {
         self.len.div_ceil(PAGE_ROWS)
+    }
+
+    /// The rows in use of one page.
+    pub(crate) fn rows_in(&self, page: usize) -> usize {
+        PAGE_ROWS.min(self.len - page * PAGE_ROWS)
+    }
+
+    pub(super) fn snapshot(&self) -> (usize, LivenessMask) {
+        (self.len, self.liveness.clone())
     }
 
     /// How many rows can be pushed without resizing.
@@ -134,6 +144,16 @@ impl CellStorage {
         let first = self.columns(TypeId::of::<C>())?.start;
         let columns = &self.columns[first..][..C::FIELDS.len()];
         Some(C::Columns::gather(|index| columns[index].raw()))
+    }
+
+    /// The column of a component that is stored whole.
+    pub(crate) fn whole<C: Component>(&self) -> Option<Whole<'_, C>> {
+        let column = self.columns(TypeId::of::<C>())?.start;
+        self.fields[column].is::<C>().then(|| Whole {
+            table: self,
+            column: self.raw(column),
+            values: PhantomData,
+        })
     }
 
     pub(crate) fn raw(&self, column: usize) -> RawColumn {
@@ -264,6 +284,24 @@ impl CellStorage {
             + size_of_val(&*self.columns)
             + self.handles.bytes()
             + self.liveness.bytes()
+    }
+}
+
+/// Reads a column of `C`.
+pub(crate) struct Whole<'a, C> {
+    table: &'a CellStorage,
+    column: RawColumn,
+    values: PhantomData<&'a C>,
+}
+
+impl<'a, C> Whole<'a, C> {
+    /// # Panics
+    /// If the row is not alive.
+    #[inline(always)]
+    pub(crate) fn get(&self, row: usize) -> &'a C {
+        assert!(self.table.is_live(row));
+        // SAFETY: the column holds `C`, the row is alive, and the table is borrowed.
+        unsafe { &*self.column.value(row) }
     }
 }
 

@@ -11,6 +11,7 @@ use super::block::{CapacityError, grown};
 use super::bundle::{Bundle, RowCursor};
 use super::edge::{Edge, Edges};
 use super::handle::Handle;
+use super::lease::{LeasePolicy, Leases};
 use super::marks::{Consumer, MARKED};
 use super::page::PageMask;
 use super::registry::{HandleRegistry, Location, Slot, SlotAllocator};
@@ -37,6 +38,7 @@ struct RowStore {
     touched: Vec<AtomicU8>,
     /// Advances whenever a column may have moved.
     epoch: u64,
+    leases: Leases,
 }
 
 /// What queries need of the tables.
@@ -95,13 +97,13 @@ impl Tables {
 
     #[inline(always)]
     pub(crate) fn borrow(&self) -> TablesRef<'_> {
-        let RowStore { registry, tables, touched, epoch } = &self.rows;
+        let RowStore { registry, tables, touched, epoch, .. } = &self.rows;
         TablesRef { slots: &registry.slots, touched, tables, epoch: *epoch }
     }
 
     #[inline(always)]
     pub(crate) fn split(&mut self) -> (TablesRef<'_>, &mut SlotAllocator) {
-        let RowStore { registry, tables, touched, epoch } = &mut self.rows;
+        let RowStore { registry, tables, touched, epoch, .. } = &mut self.rows;
         (
             TablesRef { slots: &registry.slots, touched, tables, epoch: *epoch },
             &mut registry.allocator,
@@ -204,6 +206,19 @@ impl Tables {
         self.rows.compact(table);
     }
 
+    pub(crate) fn leases(&self) -> &Leases {
+        &self.rows.leases
+    }
+
+    pub(crate) fn set_lease_policy(&mut self, policy: LeasePolicy) {
+        self.rows.leases.policy = policy;
+    }
+
+    /// The number of slots that have ever been used.
+    pub(crate) fn slots(&self) -> usize {
+        self.rows.registry.slots.len()
+    }
+
     pub(crate) fn shrink(&mut self) {
         self.rows.epoch += 1;
         // A column that the allocator will not shrink keeps its memory, and stays usable.
@@ -267,7 +282,7 @@ impl RowStore {
 
     fn compact(&mut self, table: u32) {
         let storage = &mut self.tables[table as usize];
-        if storage.live() < storage.len() {
+        if storage.live() < storage.len() && !self.leases.block_compaction() {
             storage.compact(|handle, row| {
                 self.registry.place(handle, Location { table, row: row as u32 })
             });

@@ -6,6 +6,7 @@ mod model;
 mod queries;
 mod reflection;
 mod soundness;
+mod spatial;
 mod systems;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

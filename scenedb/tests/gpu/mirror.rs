@@ -197,8 +197,8 @@ fn a_gpu_can_be_attached_late_and_detached() {
     let (gpu, mut world) = (Gpu::new(), World::new());
     let handles = world.spawn_batch((0..2000).map(boid)).to_vec();
     let mut scene = Scene::from(world);
-    for round in 0..2 {
-        scene.simulate().despawn(handles[round]);
+    for &handle in &handles[..2] {
+        scene.simulate().despawn(handle);
         scene.attach_gpu(&gpu.device, &gpu.queue).unwrap();
         assert!(sync(&mut scene).bytes > 32 * 1990);
         scene.detach_gpu();

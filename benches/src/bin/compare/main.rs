@@ -4,6 +4,7 @@ mod build;
 mod ecs;
 mod pack;
 mod race;
+mod spatial;
 mod upload;
 
 use clap::{Parser, ValueEnum};
@@ -24,6 +25,8 @@ struct Options {
 enum Suite {
     /// Entities and queries, beside hecs and bevy_ecs
     Ecs,
+    /// Spatial queries, beside parry3d and a flat scan
+    Spatial,
     /// Packing rows for the GPU, beside encase
     Pack,
     /// Uploading changed rows, beside a full upload and one write for each range
@@ -37,6 +40,7 @@ fn main() {
     let mut report = Report::new(filter.unwrap_or_default(), json);
     match suite {
         Suite::Ecs => ecs::run(&mut report),
+        Suite::Spatial => spatial::run(&mut report),
         Suite::Pack => pack::run(&mut report),
         Suite::Upload => upload::run(&mut report),
         Suite::Build => build::run(&mut report),

@@ -58,6 +58,17 @@ impl Report {
         unit: &str,
         contenders: impl FnOnce() -> Vec<Contender<'a>>,
     ) {
+        self.race_per(case, size, (size as f64, unit), contenders);
+    }
+
+    /// Like [`Self::race`], with the number of nanoseconds that a round takes for each `unit`.
+    pub fn race_per<'a>(
+        &mut self,
+        case: &str,
+        size: usize,
+        (per, unit): (f64, &str),
+        contenders: impl FnOnce() -> Vec<Contender<'a>>,
+    ) {
         if !self.wants(case) {
             return;
         }
@@ -70,7 +81,7 @@ impl Report {
                 let mut stopwatch = Stopwatch::default();
                 let digest = round(&mut stopwatch);
                 assert_eq!(*expected.get_or_insert(digest), digest, "{name} disagrees in `{case}`");
-                let time = stopwatch.0.as_nanos() as f64 / size as f64;
+                let time = stopwatch.0.as_nanos() as f64 / per;
                 match best.iter_mut().find(|(known, _)| known == name) {
                     Some((_, least)) => *least = least.min(time),
                     None => best.push((name, time)),
@@ -97,7 +108,7 @@ impl Report {
         let times: String =
             times.iter().map(|(name, time)| format!("  {name} {time:<9.3}")).collect();
         self.say(
-            format!("{case:<34}{size:>9} {:>7.2}x  {unit}{times}{remark}", peer / ours).trim_end(),
+            format!("{case:<38}{size:>9} {:>7.2}x  {unit}{times}{remark}", peer / ours).trim_end(),
         );
     }
 
@@ -121,7 +132,7 @@ impl Report {
         }
     }
 
-    fn say(&self, line: &str) {
+    pub fn say(&self, line: &str) {
         if self.json { eprintln!("{line}") } else { println!("{line}") }
     }
 }

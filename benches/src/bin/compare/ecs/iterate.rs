@@ -75,7 +75,7 @@ pub fn integrate_fragmented(size: usize) -> Vec<Contender<'static>> {
         let mut worlds = Worlds::default();
         macro_rules! archetypes {
             ($($n:literal)*) => {$(
-                worlds.spawn((size + $n) / 26, |index| (moving(index).0, moving(index).1, Number::<$n>(0)));
+                worlds.spawn((size + 25 - $n).div_euclid(26), |index| (moving(index).0, moving(index).1, Number::<$n>(0)));
             )*};
         }
         archetypes!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25);

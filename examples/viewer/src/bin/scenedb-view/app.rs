@@ -1,10 +1,11 @@
 //! The device, the scene and the frame loop's body, for both the window and headless runs.
 
 use anyhow::Context;
-use scenedb::{Camera, Scene, wgpu};
+use scenedb::{Camera, Handle, Scene, wgpu};
 use scenedb_viewer::Renderer;
 
 use crate::options::Options;
+use crate::pick;
 use crate::scenes::{self, Show};
 
 pub struct Gpu {
@@ -45,6 +46,9 @@ pub struct App {
     pub scene: Scene,
     pub show: Show,
     pub renderer: Renderer,
+    /// A point of the picture at which the next frame picks an entity.
+    pub picking: Option<[f32; 2]>,
+    pub picked: Option<Handle>,
 }
 
 impl App {
@@ -54,7 +58,7 @@ impl App {
         let mut renderer = Renderer::new(&gpu.device, format)?;
         renderer.lighting = show.lighting;
         renderer.view.culling = options.cull.into();
-        Ok(Self { scene, show, renderer })
+        Ok(Self { scene, show, renderer, picking: None, picked: None })
     }
 
     /// Advances the scene by `dt` seconds and draws it.
@@ -68,6 +72,12 @@ impl App {
         (self.show.step)(&mut sim, dt);
         let harvest = sim.end().end()?;
         let submission = self.renderer.render(&harvest, camera, target)?;
+        if let Some(point) = self.picking.take() {
+            self.picked = pick::pick(&harvest, &camera.ray(point));
+            self.picked
+                .into_iter()
+                .for_each(|picked| println!("{}", pick::describe(&harvest, picked)));
+        }
         harvest.end().run();
         Ok(submission)
     }

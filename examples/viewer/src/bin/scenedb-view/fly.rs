@@ -16,7 +16,8 @@ pub struct Fly {
     steered: Option<Viewpoint>,
     keys: HashSet<KeyCode>,
     cursor: Vec2,
-    dragging: bool,
+    /// Where the button that is held went down.
+    pressed: Option<Vec2>,
     /// The drag since the last frame.
     drag: Vec2,
     /// The speed doubles with each.
@@ -24,7 +25,8 @@ pub struct Fly {
 }
 
 impl Fly {
-    pub fn handle(&mut self, event: &WindowEvent) {
+    /// Returns the cursor's position if the event ends a click that was no drag.
+    pub fn handle(&mut self, event: &WindowEvent) -> Option<Vec2> {
         match event {
             WindowEvent::KeyboardInput { event, .. } => {
                 if let PhysicalKey::Code(key) = event.physical_key {
@@ -39,10 +41,14 @@ impl Fly {
                 state,
                 button: MouseButton::Left | MouseButton::Right,
                 ..
-            } => self.dragging = state.is_pressed(),
+            } => {
+                let pressed =
+                    std::mem::replace(&mut self.pressed, state.is_pressed().then_some(self.cursor));
+                return pressed.filter(|pressed| pressed.distance(self.cursor) < 4.0);
+            }
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = Vec2::new(position.x as f32, position.y as f32);
-                if self.dragging {
+                if self.pressed.is_some() {
                     self.drag += cursor - self.cursor;
                 }
                 self.cursor = cursor;
@@ -56,6 +62,7 @@ impl Fly {
             WindowEvent::Focused(false) => self.keys.clear(),
             _ => {}
         }
+        None
     }
 
     /// Where to look from after `dt` seconds.

@@ -5,6 +5,7 @@ mod census;
 mod fly;
 mod headless;
 mod options;
+mod pick;
 mod scenes;
 mod window;
 

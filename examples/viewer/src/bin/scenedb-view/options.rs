@@ -8,7 +8,7 @@ use scenedb::Culling;
 /// Shows a glTF file or a generated scene.
 ///
 /// In the window: drag to look, W A S D to fly, Q and E for down and up, Shift to hurry, the wheel
-/// to change speed, Escape to quit.
+/// to change speed, click an entity to print its fields, Escape to quit.
 #[derive(Parser)]
 #[command(name = "scenedb-view", version)]
 pub struct Options {

@@ -56,7 +56,13 @@ impl ApplicationHandler for Handler {
                     events.exit();
                 }
             }
-            other => open.fly.handle(&other),
+            other => {
+                if let Some(click) = open.fly.handle(&other) {
+                    let (width, height) = (open.config.width as f32, open.config.height as f32);
+                    open.app.picking =
+                        Some([2.0 * click.x / width - 1.0, 1.0 - 2.0 * click.y / height]);
+                }
+            }
         }
     }
 
@@ -152,8 +158,14 @@ impl Open {
             (self.last_title.0.elapsed(), self.app.scene.frame() - self.last_title.1);
         if elapsed >= Duration::from_millis(500) {
             let drawn = self.app.renderer.view.counters().unwrap_or_default();
+            let picked = self.app.picked.map_or(String::new(), |handle| {
+                format!(
+                    ", picked {handle:?} {:?}",
+                    Vec::from_iter(self.app.scene.components(handle).map(|token| token.name()))
+                )
+            });
             self.window.set_title(&format!(
-                "SceneDB: {:.1} ms, {} entities, {} drawn, {} triangles, {} kB uploaded",
+                "SceneDB: {:.1} ms, {} entities, {} drawn, {} triangles, {} kB uploaded{picked}",
                 elapsed.as_secs_f64() * 1e3 / frames as f64,
                 self.app.scene.len(),
                 drawn.instances,

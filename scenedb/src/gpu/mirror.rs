@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use super::buffer::{BufferId, Buffers};
 use super::directory::{self, Context, Directory, LITERALS, List, NULL, RECORD_WORDS};
 use super::error::GpuError;
-use super::plan::{Plan, Source, Stream};
+use super::plan::{Lane, Plan, Source, Stream};
 use super::ranges::{RegionPool, Serial};
 use crate::storage::{
     CellStorage, Consumer, MarkReader, PAGE_ROWS, PageMask, Tables, TypeToken, member_words,
@@ -76,8 +78,6 @@ pub(super) struct Mirror {
     handle_blocks: List,
     page_lengths: List,
     slot_blocks: List,
-    /// Scratch: the changed rows of each field of one page.
-    changed: Vec<PageMask>,
 }
 
 impl Mirror {
@@ -91,7 +91,6 @@ impl Mirror {
             handle_blocks: List::new(directory::HANDLE_BLOCKS),
             page_lengths: List::new(directory::PAGE_LENGTHS),
             slot_blocks: List::new(directory::SLOT_BLOCKS),
-            changed: Vec::new(),
         }
     }
 
@@ -129,7 +128,7 @@ impl Mirror {
         for index in 0..self.stale.len() {
             let table = self.stale[index];
             self.acquire_pages(cx, table, &tables.all()[table])?;
-            self.plan_table(cx, table, &tables.all()[table], &mut marks, plan)?;
+            dispatch!(Level::new(), _ => self.plan_table(cx, table, &tables.all()[table], &mut marks, plan))?;
         }
         self.directory.plan(plan);
         Ok(())
@@ -269,6 +268,7 @@ impl Mirror {
         Ok(())
     }
 
+    #[inline(always)]
     fn plan_table(
         &mut self,
         cx: Context<'_>,
@@ -303,19 +303,15 @@ impl Mirror {
             let dead = storage.dead_in(index);
             let tenants = marks.take(Consumer::Upload, table, None, index);
             let tenants = if mirror.resend { Some(PageMask::first(page.rows)) } else { tenants };
-            let arrivals = tenants.map(|tenants| tenants.without(&dead)).unwrap_or_default();
+            let arrivals = tenants.map(|tenants| tenants.without(&dead));
 
-            if let Some(tenants) = tenants {
-                if !page.copy_if_cheaper(plan, handles, block as usize, 3 * tenants.count()) {
-                    page.scatter(plan, handle_lane, &tenants, block as usize, 2);
-                }
+            if let (Some(tenants), Some(arrivals)) = (&tenants, &arrivals) {
+                let words = page.scatter(&mut plan.lanes[handle_lane], tenants, block as usize);
+                page.copy_if_cheaper(plan, handle_lane..handle_lane + 1, block as usize, words);
                 let mut found = Ok(());
                 arrivals.for_each(index, |row| {
-                    match self.directory.slot_address(
-                        cx,
-                        &mut self.slot_blocks,
-                        storage.handles()[row].index() as usize,
-                    ) {
+                    let slot = storage.handles()[row].index() as usize;
+                    match self.directory.slot_address(cx, &mut self.slot_blocks, slot) {
                         Ok(address) => plan.lanes[slot_lane]
                             .push(number as usize * PAGE_ROWS + row % PAGE_ROWS, address),
                         Err(error) => found = Err(error),
@@ -324,35 +320,27 @@ impl Mirror {
                 found?;
             }
 
-            let (mut lane, skipped) = (slot_lane + 1, dead.or(&arrivals));
-            let arrived = if tenants.is_some() { arrivals.count() } else { 0 };
+            let (mut lane, skipped) =
+                (slot_lane + 1, tenants.map_or(dead, |tenants| tenants.or(&dead)));
             for part in &mirror.parts {
-                let rows = whole_rows(part);
-                let mut cost = arrived * (1 + rows.width);
-                self.changed.clear();
-                for (column, words) in &part.fields {
-                    let written = marks.take(Consumer::Upload, table, Some(*column), index);
-                    let written = written
-                        .map(|written| written.without(&skipped))
-                        .inspect(|written| cost += written.count() * (1 + words.len()));
-                    self.changed.push(written.unwrap_or_default());
-                }
-                let base = part.regions[index] as usize * PAGE_ROWS * rows.width;
-                if cost > 0 && !page.copy_if_cheaper(plan, rows, base, cost) {
-                    page.scatter(plan, lane, &arrivals, base, rows.width);
-                    for (field, (written, (_, words))) in
-                        self.changed.iter().zip(&part.fields).enumerate()
+                let (first, base) =
+                    (lane, part.regions[index] as usize * PAGE_ROWS * plan.lanes[lane].stride);
+                let mut words = arrivals
+                    .as_ref()
+                    .map_or(0, |rows| page.scatter(&mut plan.lanes[lane], rows, base));
+                lane += 1;
+                for (column, field) in &part.fields {
+                    if let Some(written) = marks.take(Consumer::Upload, table, Some(*column), index)
                     {
-                        page.scatter(
-                            plan,
-                            lane + 1 + field,
-                            written,
-                            base + words.start,
-                            rows.width,
+                        words += page.scatter(
+                            &mut plan.lanes[lane],
+                            &written.without(&skipped),
+                            base + field.start,
                         );
                     }
+                    lane += 1;
                 }
-                lane += 1 + part.fields.len();
+                page.copy_if_cheaper(plan, first..lane, base, words);
             }
         }
         Ok(())
@@ -366,29 +354,30 @@ struct Page {
 }
 
 impl Page {
-    /// Sends the page whole if that is about as few words as scattering takes.
-    fn copy_if_cheaper(
-        &self,
-        plan: &mut Plan,
-        stream: Stream,
-        to: usize,
-        scatter_words: usize,
-    ) -> bool {
-        let cheaper =
-            self.rows >= MIN_COPY_ROWS && 4 * scatter_words >= 3 * self.rows * stream.width;
-        if cheaper {
-            plan.copy(stream, self.index * PAGE_ROWS..self.index * PAGE_ROWS + self.rows, to);
-        }
-        cheaper
+    /// Adds `rows` to a lane, with the page's first row going to `base`. Returns the words that
+    /// this will send.
+    #[inline(always)]
+    fn scatter(&self, lane: &mut Lane, rows: &PageMask, base: usize) -> usize {
+        let mut count = 0;
+        rows.for_each_group(
+            #[inline(always)]
+            |row, bits| {
+                lane.push_group(self.index * PAGE_ROWS + row, base + row * lane.stride, bits);
+                count += bits.count_ones() as usize;
+            },
+        );
+        count * (1 + lane.stream.width)
     }
 
-    /// Sends each of `rows` to `base` plus `stride` for each row before it in the page.
-    #[inline]
-    fn scatter(&self, plan: &mut Plan, lane: usize, rows: &PageMask, base: usize, stride: usize) {
-        let lane = &mut plan.lanes[lane];
-        rows.for_each_group(|row, bits| {
-            lane.push_group(self.index * PAGE_ROWS + row, base + row * stride, bits)
-        });
+    /// Takes the page out of `lanes` again and sends it whole, if that is about as few words as
+    /// were `scattered`. The first lane is that of whole rows.
+    #[inline(always)]
+    fn copy_if_cheaper(&self, plan: &mut Plan, lanes: Range<usize>, to: usize, scattered: usize) {
+        let (stream, first) = (plan.lanes[lanes.start].stream, self.index * PAGE_ROWS);
+        if self.rows >= MIN_COPY_ROWS && 4 * scattered >= 3 * self.rows * stream.width {
+            plan.lanes[lanes].iter_mut().for_each(|lane| lane.forget_from(first));
+            plan.copy(stream, first..first + self.rows, to);
+        }
     }
 }
 

@@ -59,9 +59,9 @@ pub(super) struct Group {
 
 /// Scattered items of one stream. They stay in groups until the threads that pack take over.
 pub(super) struct Lane {
-    stream: Stream,
+    pub(super) stream: Stream,
     /// The distance between the places of consecutive items.
-    stride: usize,
+    pub(super) stride: usize,
     groups: Vec<Group>,
 }
 
@@ -81,6 +81,11 @@ impl Lane {
         } else {
             self.push_group(item, place, 1);
         }
+    }
+
+    /// Takes back the latest items, from `first` on.
+    pub(super) fn forget_from(&mut self, first: usize) {
+        while self.groups.pop_if(|group| group.first as usize >= first).is_some() {}
     }
 
     /// Lists the items of some groups, and their places.

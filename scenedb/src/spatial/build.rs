@@ -8,10 +8,10 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
-use super::cell::{Entry, LANES, NONE, SpatialCell, girth};
+use super::cell::{Entry, LANES, NONE, girth};
 use super::tree::{SIZE_CLASSES, Tree};
 use crate::assets::Aabb;
-use crate::storage::prefer_huge_pages;
+use crate::storage::{prefer_huge_pages, prefetch};
 
 /// A Morton code above the index of its entry.
 type Key = u64;
@@ -29,7 +29,7 @@ impl Tree {
         let mut cells = std::mem::take(&mut self.cells);
         cells.clear();
         cells.reserve(entries.len() / 8);
-        prefer_huge_pages(cells.as_mut_ptr().cast(), cells.capacity() * size_of::<SpatialCell>());
+        prefer_huge_pages(&cells);
         let slots = entries.iter().map(|entry| entry.id.index() as usize + 1).max().unwrap_or(0);
         *self = Self {
             cells,
@@ -40,6 +40,8 @@ impl Tree {
         };
 
         let mut classes: [Vec<Key>; SIZE_CLASSES] = Default::default();
+        classes[0].reserve(entries.len());
+        prefer_huge_pages(&classes[0]);
         for (index, entry) in entries.iter().enumerate() {
             classes[self.size_class(&entry.bounds)].push(index as Key);
         }
@@ -54,6 +56,9 @@ impl Tree {
         if keys.len() <= LANES {
             keys.iter().for_each(|&key| self.push(index, &entries[key as u32 as usize]));
         } else {
+            if keys.len() <= LANES * LANES {
+                keys.iter().for_each(|&key| prefetch(entries, key as u32 as usize));
+            }
             let mut parts: [Range<usize>; LANES] = Default::default();
             let count = divide(entries, keys, &mut parts);
             for part in &parts[..count] {

@@ -182,6 +182,12 @@ impl<'a> Spatial<'a> {
     /// Visits each two entities whose boxes touch, once and in no order.
     #[inline]
     pub fn for_each_pair(&self, visit: impl FnMut(Handle, Handle)) {
-        dispatch!(self.level, simd => self.tree.pairs(simd, self.layers, visit));
+        self.tree.for_each_pair(self.level, self.layers, visit);
+    }
+
+    /// Like [`Self::for_each_pair`], into a buffer, and on threads if the `rayon` feature is on.
+    pub fn pairs(&self, pairs: &mut Vec<(Handle, Handle)>) {
+        pairs.clear();
+        self.tree.collect_pairs(self.level, self.layers, pairs);
     }
 }

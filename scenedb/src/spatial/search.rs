@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::cell::{NONE, SpatialCell};
 use super::shapes::Kernel;
 use super::tree::Tree;
-use crate::storage::{Handle, for_each_bit};
+use crate::storage::{Handle, for_each_bit, prefetch};
 
 /// Lends the thread's stack, so that a search allocates nothing. A nested search gets a new one.
 pub(super) struct Stack(pub(super) Vec<(u32, u32)>);
@@ -67,7 +67,11 @@ impl Tree {
             } else {
                 let inside = if enclosed == 0 { shape.encloses(simd, cell) } else { lanes };
                 for_each_bit(lanes, |lane| {
-                    queue.push((cell.ids[lane].index(), (inside >> lane & 1) as u32))
+                    let (below, enclosed) = (cell.ids[lane].index(), (inside >> lane & 1) as u32);
+                    if enclosed == 0 {
+                        prefetch(&self.cells, below as usize);
+                    }
+                    queue.push((below, enclosed));
                 });
             }
         }
@@ -103,6 +107,7 @@ impl Tree {
                 // Only the nearest goes on top; sorting the rest costs more than it saves.
                 let mut nearest = (u32::MAX, first);
                 for_each_bit(lanes, |lane| {
+                    prefetch(&self.cells, cell.ids[lane].index() as usize);
                     nearest = nearest.min((distances[lane].to_bits(), stack.len()));
                     stack.push((cell.ids[lane].index(), distances[lane].to_bits()));
                 });

@@ -10,7 +10,7 @@ use super::queries::Spatial;
 use super::tree::Tree;
 use crate::assets::{Aabb, Instance, Mesh, Registry};
 use crate::ecs::{Derived, Store, Transform};
-use crate::storage::{CellStorage, Consumer, Handle, PageMask, Whole, prefer_huge_pages};
+use crate::storage::{CellStorage, Consumer, Handle, PageMask, Whole, prefer_huge_pages, prefetch};
 
 /// An entity's box in its own space. It takes the place of its mesh's, for spatial queries.
 #[derive(Clone, Copy, Debug, PartialEq, Component)]
@@ -34,6 +34,9 @@ struct Index {
     tree: Tree,
     /// The revision of the meshes that the boxes were made from.
     meshes: u64,
+    /// Scratch for `refresh`.
+    rows: Vec<u32>,
+    batch: Vec<Entry>,
 }
 
 /// The columns that a table's boxes are made from.
@@ -61,6 +64,14 @@ impl<'a> Sources<'a> {
 
     fn has_boxes(&self) -> bool {
         self.transforms.is_some() && (self.instances.is_some() || self.boxes.is_some())
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        prefetch(self.table.handles(), row);
+        self.transforms.iter().for_each(|column| column.prefetch(row));
+        self.instances.iter().for_each(|column| column.prefetch(row));
+        self.boxes.iter().for_each(|column| column.prefetch(row));
     }
 
     /// `None` if the row has no box that can be found.
@@ -91,64 +102,85 @@ impl Index {
                 .filter(Sources::has_boxes)
         };
         tree.strays.reserve(tables().map(|sources| sources.table.live()).sum());
-        prefer_huge_pages(
-            tree.strays.as_mut_ptr().cast(),
-            tree.strays.capacity() * size_of::<Entry>(),
-        );
+        prefer_huge_pages(&tree.strays);
         for sources in tables() {
             for run in sources.table.runs(0..sources.table.len()) {
-                tree.strays.extend(
-                    run.filter_map(|row| sources.entry(row)).filter(|entry| entry.layers != 0),
-                );
+                for row in run {
+                    tree.strays.extend(sources.entry(row).filter(|entry| entry.layers != 0));
+                }
             }
         }
         tree.rebuild();
-        Self { tree, meshes: store.assets().meshes.revision }
+        let mut rows = Vec::new();
+        for_each_change(store, false, &mut rows, |_, _| {});
+        Self { tree, meshes: store.assets().meshes.revision, rows, batch: Vec::new() }
     }
 
     fn refresh(&mut self, store: &Store, despawned: &[Handle]) {
+        /// Enough updates to overlap their cache misses, and few enough to stay in the cache.
+        const BATCH: usize = 512;
         despawned.iter().for_each(|&handle| self.tree.remove(handle));
         let meshes = &store.assets().meshes;
         let remeshed = meshes.replaced > std::mem::replace(&mut self.meshes, meshes.revision);
-        let mut marks = store.tables.marks();
-        let touched = marks.take_touched(Consumer::Bounds).filter(|_| !remeshed);
-        for index in touched.chain(if remeshed { 0..store.tables.all().len() } else { 0..0 }) {
-            let table = &store.tables.all()[index];
-            let sources = Sources::new(store, table);
-            let watched = [
-                TypeId::of::<Transform>(),
-                TypeId::of::<Instance>(),
-                TypeId::of::<LocalBounds>(),
-                TypeId::of::<Layers>(),
-            ];
-            let columns = watched.map(|component| {
-                table
-                    .columns(component)
-                    .map(|columns| columns.start)
-                    .filter(|_| sources.has_boxes())
-            });
-            for page in 0..table.pages() {
-                // A mark on the handle is an entity that arrived, and may have lost its box on the way.
-                let columns = columns.iter().flatten().map(|&column| Some(column)).chain([None]);
-                let written = columns
-                    .filter_map(|column| marks.take(Consumer::Bounds, index, column, page))
-                    .reduce(|all, mask| all.or(&mask));
-                let Some(rows) = (if remeshed && sources.instances.is_some() {
-                    Some(PageMask::first(table.rows_in(page)))
-                } else {
-                    written
-                }) else {
-                    continue;
-                };
-                rows.without(&table.dead_in(page)).for_each(page, |row| {
-                    match sources.entry(row).filter(|entry| entry.layers != 0) {
-                        Some(entry) => self.tree.update(entry),
-                        None => self.tree.remove(table.handles()[row]),
-                    }
-                });
+        let Self { tree, rows, batch, .. } = self;
+        for_each_change(store, remeshed, rows, |sources, rows| {
+            for (index, &row) in rows.iter().enumerate() {
+                rows.get(index + 12)
+                    .into_iter()
+                    .for_each(|&later| sources.prefetch(later as usize));
+                match sources.entry(row as usize).filter(|entry| entry.layers != 0) {
+                    Some(entry) => batch.push(entry),
+                    None => tree.remove(sources.table.handles()[row as usize]),
+                }
+                if batch.len() == BATCH {
+                    tree.update_all(batch);
+                    batch.clear();
+                }
+            }
+        });
+        tree.update_all(batch);
+        batch.clear();
+        tree.settle();
+    }
+}
+
+/// Takes the marks, and visits the live rows whose boxes may have changed, some at a time. With
+/// `remeshed` that is every instance. `rows` is scratch.
+fn for_each_change(
+    store: &Store,
+    remeshed: bool,
+    rows: &mut Vec<u32>,
+    mut visit: impl FnMut(&Sources<'_>, &[u32]),
+) {
+    let watched = [
+        TypeId::of::<Transform>(),
+        TypeId::of::<Instance>(),
+        TypeId::of::<LocalBounds>(),
+        TypeId::of::<Layers>(),
+    ];
+    let mut marks = store.tables.marks();
+    let touched = marks.take_touched(Consumer::Bounds).filter(|_| !remeshed);
+    for index in touched.chain(if remeshed { 0..store.tables.all().len() } else { 0..0 }) {
+        let table = &store.tables.all()[index];
+        let sources = Sources::new(store, table);
+        let columns = watched.map(|component| {
+            table.columns(component).map(|columns| columns.start).filter(|_| sources.has_boxes())
+        });
+        for page in 0..table.pages() {
+            // A mark on the handle is an entity that arrived, and may have lost its box on the way.
+            let columns = columns.iter().flatten().map(|&column| Some(column)).chain([None]);
+            let written =
+                columns.filter_map(|column| marks.take(Consumer::Bounds, index, column, page));
+            let all = (remeshed && sources.instances.is_some())
+                .then(|| PageMask::first(table.rows_in(page)));
+            if let Some(changed) = written.chain(all).reduce(|changed, more| changed.or(&more)) {
+                changed.without(&table.dead_in(page)).for_each(page, |row| rows.push(row as u32));
+            }
+            if rows.len() >= 1024 || page + 1 == table.pages() {
+                visit(&sources, rows);
+                rows.clear();
             }
         }
-        self.tree.settle();
     }
 }
 

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, f32x16};
 
 use super::cell::{Entry, LANES, NONE, SpatialCell, girth};
 use crate::assets::Aabb;
-use crate::storage::Handle;
+use crate::storage::{Handle, prefetch};
 
 /// Each size class has a tree of its own, since one huge box spoils every cell above it.
 pub(super) const SIZE_CLASSES: usize = 6;
@@ -56,9 +56,25 @@ fn split_place(place: u32) -> Option<(usize, usize)> {
 }
 
 impl Tree {
-    /// Adds or moves an entity, at most once before the next [`Self::settle`].
+    /// Adds or moves entities, each at most once before the next [`Self::settle`].
+    pub(super) fn update_all(&mut self, entries: &[Entry]) {
+        // An update follows three links, each a likely cache miss. They are fetched in stages.
+        const AHEAD: usize = 6;
+        dispatch!(Level::new(), _ => {
+            for (index, &entry) in entries.iter().enumerate() {
+                let later = |stage: usize| entries.get(index + stage * AHEAD).map(|entry| entry.id);
+                later(8).into_iter().for_each(|id| prefetch(&self.places, id.index() as usize));
+                later(2).and_then(|id| self.place_of(id)).into_iter().for_each(|(leaf, _)| prefetch(&self.cells, leaf));
+                if let Some((leaf, _)) = later(1).and_then(|id| self.place_of(id)) {
+                    prefetch(&self.cells, self.cells[leaf].place as usize / LANES);
+                }
+                self.update(entry);
+            }
+        });
+    }
+
     #[inline(always)]
-    pub(super) fn update(&mut self, entry: Entry) {
+    fn update(&mut self, entry: Entry) {
         if let Some((leaf, lane)) = self.place_of(entry.id) {
             let Some((parent, above)) = split_place(self.cells[leaf].place) else {
                 return self.cells[leaf].set(lane, &entry);
@@ -107,6 +123,10 @@ impl Tree {
         let mut next = 0;
         while let Some(&index) = self.loose.get(next) {
             next += 1;
+            self.loose
+                .get(next + 4)
+                .into_iter()
+                .for_each(|&later| prefetch(&self.cells, later as usize));
             let cell = &mut self.cells[index as usize];
             let (true, Some((parent, lane))) =
                 (std::mem::take(&mut cell.is_loose), split_place(cell.place))

@@ -89,7 +89,7 @@ impl Block {
         if base.is_null() {
             return Err(error);
         }
-        prefer_huge_pages(base, layout.size());
+        advise_huge_pages(base, layout.size());
         let offset = base.addr().wrapping_neg() % self.align;
         let data = base.wrapping_add(offset);
         if offset != self.offset {
@@ -117,7 +117,11 @@ impl Drop for Block {
 
 /// Asks the system to back a large allocation with huge pages. Filling it then takes far fewer
 /// page faults, and random access far fewer TLB misses.
-pub(crate) fn prefer_huge_pages(start: *mut u8, len: usize) {
+pub(crate) fn prefer_huge_pages<T>(items: &Vec<T>) {
+    advise_huge_pages(items.as_ptr().cast_mut().cast(), items.capacity() * size_of::<T>());
+}
+
+fn advise_huge_pages(start: *mut u8, len: usize) {
     #[cfg(all(target_os = "linux", not(miri)))]
     if len >= 4 << 20 {
         // SAFETY: this advice changes no contents and no protection, and failure is harmless. It
@@ -129,4 +133,17 @@ pub(crate) fn prefer_huge_pages(start: *mut u8, len: usize) {
         }
     }
     let _ = (start, len);
+}
+
+/// Starts to load an item into the cache. The index may be out of range.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    let item = items.as_ptr().wrapping_add(index).cast::<i8>();
+    for _line in (0..size_of::<T>().div_ceil(64)).map(|line| item.wrapping_add(64 * line)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has the instruction, and it accepts any address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line);
+        }
+    }
 }

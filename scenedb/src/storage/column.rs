@@ -151,7 +151,7 @@ impl Column {
     ///
     /// # Safety
     /// `len` is within capacity, the page starts below it, and nothing else uses the marks.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn take_marks(
         &self,
         level: Level,

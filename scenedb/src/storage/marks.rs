@@ -22,6 +22,7 @@ pub(crate) enum Consumer {
 }
 
 /// Clears `bit` in the flagged groups of one page, and returns the rows that had it.
+#[inline(always)]
 pub(super) fn take(
     level: Level,
     flags: &mut [u8; PAGE_GROUPS],

@@ -36,7 +36,7 @@ pub use lease::{Lease, LeasePolicy, NoFreeLease, Row};
 pub use token::{DebugProbe, FieldInfo, GpuMode, NoDebug, TypeToken};
 pub use value::{GpuValue, check_enum, member_words};
 
-pub(crate) use block::prefer_huge_pages;
+pub(crate) use block::{prefer_huge_pages, prefetch};
 pub(crate) use column::RawColumn;
 pub(crate) use fields::{Columns, view_fields};
 pub(crate) use free_list::FreeList;

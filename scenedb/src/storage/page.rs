@@ -20,20 +20,14 @@ impl PageMask {
         }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn or(self, other: &Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn without(self, other: &Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
-    }
-
-    #[cfg(feature = "gpu")]
-    #[inline]
-    pub(crate) fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// Visits each group that has rows: its first row within the page, and its rows as bits.

@@ -103,7 +103,7 @@ impl HandleRegistry {
             (self.slots.try_reserve_exact(capacity - self.slots.len())).map_err(|_| {
                 CapacityError::Memory { bytes: capacity.saturating_mul(size_of::<Slot>()) }
             })?;
-            prefer_huge_pages(self.slots.as_mut_ptr().cast(), capacity * size_of::<Slot>());
+            prefer_huge_pages(&self.slots);
         }
         Ok(())
     }

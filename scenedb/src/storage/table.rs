@@ -6,7 +6,7 @@ use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::block::CapacityError;
+use super::block::{CapacityError, prefetch};
 use super::column::{Column, RawColumn};
 use super::component::Component;
 use super::fields::Columns;
@@ -295,6 +295,12 @@ pub(crate) struct Whole<'a, C> {
 }
 
 impl<'a, C> Whole<'a, C> {
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, row: usize) {
+        // SAFETY: an empty slice needs no initialised rows.
+        prefetch(unsafe { self.column.values::<C>(0..0) }, row);
+    }
+
     /// # Panics
     /// If the row is not alive.
     #[inline(always)]

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use fearless_simd::Level;
 
-use super::block::{CapacityError, grown};
+use super::block::{CapacityError, grown, prefetch};
 use super::bundle::{Bundle, RowCursor};
 use super::edge::{Edge, Edges};
 use super::handle::Handle;
@@ -60,12 +60,7 @@ impl TablesRef<'_> {
     /// Starts to load what [`Self::find`] will need.
     #[inline(always)]
     pub(crate) fn prefetch(&self, handle: Handle) {
-        let _slot = self.slots.as_ptr().wrapping_add(handle.index() as usize);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 has the instruction, and it accepts any address.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_slot.cast())
-        };
+        prefetch(self.slots, handle.index() as usize);
     }
 
     /// Notes that a table's rows may be written.
@@ -350,7 +345,7 @@ impl<'a> MarkReader<'a> {
 
     /// The rows of one page, dead or alive, whose value in `column` is new to `consumer`.
     /// `None` stands for the handle column.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(
         &mut self,
         consumer: Consumer,

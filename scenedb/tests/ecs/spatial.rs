@@ -60,6 +60,16 @@ fn a_bad_box_is_never_found_and_hides_nothing() {
 }
 
 #[test]
+fn pairs_are_the_same_on_threads() {
+    let (mut world, mut rng) = (World::new(), fastrand::Rng::with_seed(2));
+    (0..6000).for_each(|_| _ = cube(&mut world, Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 30.0));
+    let (mut one_by_one, mut all) = (Vec::new(), Vec::new());
+    world.spatial().for_each_pair(|a, b| one_by_one.push((a, b)));
+    world.spatial().pairs(&mut all);
+    assert!(all.len() > 1000 && sorted(all) == sorted(one_by_one));
+}
+
+#[test]
 fn a_system_can_query_neighbours_while_it_moves_them() {
     let mut world = World::new();
     let cubes = [0.0, 0.9, 9.0].map(|x| cube(&mut world, [x, 0.0, 0.0]));

@@ -25,7 +25,7 @@ pub fn run(report: &mut Report) {
     }
     report.summarize();
     for layout in [Layout::Clustered, Layout::MixedSizes, Layout::Archetypes, Layout::OnePoint] {
-        queries(report, layout, 100_000);
+        queries(report, layout, if layout == Layout::OnePoint { 10_000 } else { 100_000 });
     }
     report.summarize();
     motion::run(report);
@@ -142,9 +142,9 @@ fn queries(report: &mut Report, layout: Layout, size: usize) {
     // At one point, every entity overlaps every other.
     if layout != Layout::OnePoint {
         let pairs: Ours = |spatial, _, _| {
-            let mut count = 0;
-            spatial.for_each_pair(|_, _| count += 1);
-            count
+            let mut pairs = Vec::new();
+            spatial.pairs(&mut pairs);
+            pairs.len() as u64
         };
         race("overlapping pairs", 1, pairs, &[(PARRY, |all, _| all.parry.borrow_mut().pairs())]);
     }

@@ -94,7 +94,8 @@ pub struct Probes {
 }
 
 impl Probes {
-    pub const COUNT: usize = 64;
+    /// Too many for a branch predictor to learn.
+    pub const COUNT: usize = 1024;
 
     pub fn new(boxes: &[Aabb]) -> Self {
         let mut rng = fastrand::Rng::with_seed(2);

@@ -15,3 +15,6 @@ mod frames {}
 
 #[doc = include_str!("../../docs/shaders.md")]
 mod shaders {}
+
+#[doc = include_str!("../../docs/spatial.md")]
+mod spatial {}

@@ -291,13 +291,37 @@ impl Mirror {
             plan.lane(rows, rows.width);
             for &(column, ref words) in &part.fields {
                 plan.lane(
-                    Stream { source: Source::Field { table, column }, width: words.len(), ..rows },
+                    if words.len() == rows.width {
+                        rows
+                    } else {
+                        Stream {
+                            source: Source::Field { table, column },
+                            width: words.len(),
+                            ..rows
+                        }
+                    },
                     rows.width,
                 );
             }
         }
 
+        let mut flagged = 0;
         for (index, &(number, block)) in mirror.pages.iter().enumerate() {
+            // A page whose length changed has gained a tenant or a vacant row, so it is flagged too.
+            if index.is_multiple_of(64) {
+                let columns = mirror
+                    .parts
+                    .iter()
+                    .flat_map(|part| &part.fields)
+                    .map(|&(column, _)| Some(column));
+                flagged = if mirror.resend { u64::MAX } else { 0 };
+                columns.chain([None]).for_each(|column| {
+                    flagged |= marks.flagged(Consumer::Upload, table, column, index)
+                });
+            }
+            if flagged >> (index % 64) & 1 == 0 {
+                continue;
+            }
             let page = Page { index, rows: storage.rows_in(index) };
             self.directory.set(&mut self.page_lengths, number as usize, page.rows as u32);
             let dead = storage.dead_in(index);

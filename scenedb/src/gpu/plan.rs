@@ -5,10 +5,13 @@ use std::ops::Range;
 use super::buffer::BufferId;
 use crate::storage::{TypeToken, for_each_bit};
 
-/// A copy is packed in pieces of this size, which stay in the first-level cache.
+/// A copy is cut into pieces of this size, which threads share out.
 const COPY_WORDS: usize = 8 << 10;
 /// A scatter is cut into packets of about this size, one for each workgroup.
 const PACKET_WORDS: usize = 4 << 10;
+
+/// Up to this many ranges are cheaper to copy one by one than to dispatch a scatter for.
+pub(super) const FEW_RANGES: usize = 6;
 
 /// An array of equally wide items to upload from.
 #[derive(Clone, Copy)]
@@ -81,6 +84,35 @@ impl Lane {
         } else {
             self.push_group(item, place, 1);
         }
+    }
+
+    /// The lane as ranges of items with their places, if it has only a few and leaves no gaps.
+    fn runs(&self) -> Option<impl Iterator<Item = (Range<usize>, usize)> + use<>> {
+        if self.stride != self.stream.width {
+            return None;
+        }
+        let (mut runs, mut count): ([(Range<usize>, usize); FEW_RANGES], usize) =
+            Default::default();
+        for &Group { first, place, mut bits } in &self.groups {
+            while bits != 0 {
+                let skip = bits.trailing_zeros() as usize;
+                let len = (bits >> skip).trailing_ones() as usize;
+                let (start, to) = (first as usize + skip, place as usize + skip * self.stride);
+                match runs[..count].last_mut() {
+                    Some((items, at))
+                        if items.end == start && *at + items.len() * self.stride == to =>
+                    {
+                        items.end += len
+                    }
+                    _ => {
+                        *runs.get_mut(count)? = (start..start + len, to);
+                        count += 1;
+                    }
+                }
+                bits &= u64::MAX.unbounded_shl((skip + len) as u32);
+            }
+        }
+        Some(runs.into_iter().take(count))
     }
 
     /// Takes back the latest items, from `first` on.
@@ -156,8 +188,14 @@ impl Plan {
         self.open - 1
     }
 
-    /// Cuts the lanes into packets, and puts each buffer's copies and packets together.
+    /// Cuts the lanes into copies or packets, and puts each buffer's copies and packets together.
     pub(super) fn finish(&mut self) {
+        for lane in 0..self.open {
+            if let Some(runs) = self.lanes[lane].runs() {
+                runs.for_each(|(items, to)| self.copy(self.lanes[lane].stream, items, to));
+                self.lanes[lane].groups.clear();
+            }
+        }
         for (lane, Lane { stream, groups, .. }) in self.lanes[..self.open].iter().enumerate() {
             let (mut start, mut count) = (0, 0);
             for (index, group) in groups.iter().enumerate() {

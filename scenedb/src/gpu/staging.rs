@@ -1,5 +1,5 @@
-//! A bounded pool of mapped buffers, which doubles as the GPU's completion signal: a buffer is
-//! mapped again only after the upload that read it, and all work before that, has finished.
+//! A bounded pool of mapped buffers, and the record of which uploads the GPU has finished. A
+//! buffer is mapped again only after the upload that read it, so that doubles as the signal.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,19 +19,25 @@ const SMALLEST: u64 = 16 << 10;
 const PATIENCE: u32 = 16;
 
 const PENDING: u8 = 0;
-const MAPPED: u8 = 1;
+const DONE: u8 = 1;
 const FAILED: u8 = 2;
 
 pub(super) struct StagingBuffer {
     pub(super) buffer: wgpu::Buffer,
-    state: Arc<AtomicU8>,
     idle_frames: u32,
+}
+
+struct Submission {
+    serial: Serial,
+    index: wgpu::SubmissionIndex,
+    state: Arc<AtomicU8>,
+    staging: Option<StagingBuffer>,
 }
 
 #[derive(Default)]
 pub(super) struct Staging {
     free: Vec<StagingBuffer>,
-    in_flight: VecDeque<(Serial, wgpu::SubmissionIndex, StagingBuffer)>,
+    in_flight: VecDeque<Submission>,
     submitted: Serial,
     completed: Serial,
 }
@@ -73,7 +79,7 @@ impl Staging {
             }
         }
         let buffer = gpu.buffer("staging", class, Usage::MAP_WRITE | Usage::COPY_SRC)?;
-        Ok(StagingBuffer { buffer, state: Arc::new(AtomicU8::new(MAPPED)), idle_frames: 0 })
+        Ok(StagingBuffer { buffer, idle_frames: 0 })
     }
 
     /// Submits `encoder`, which reads `staging`.
@@ -85,35 +91,46 @@ impl Staging {
     ) {
         staging.buffer.unmap();
         staging.idle_frames = 0;
-        staging.state.store(PENDING, Ordering::Relaxed);
-        let state = staging.state.clone();
+        let state = Arc::new(AtomicU8::new(PENDING));
+        let signal = state.clone();
         encoder.map_buffer_on_submit(&staging.buffer, wgpu::MapMode::Write, .., move |result| {
-            state.store(if result.is_ok() { MAPPED } else { FAILED }, Ordering::Release);
+            signal.store(if result.is_ok() { DONE } else { FAILED }, Ordering::Release);
         });
+        self.track(queue.submit([encoder.finish()]), state, Some(staging));
+    }
+
+    /// Submits the writes that were made on the queue itself.
+    pub(super) fn submit_queued(&mut self, gpu: &Gpu, queue: &wgpu::Queue) -> Result<(), GpuError> {
+        while self.in_flight.len() >= MAX_IN_FLIGHT && self.wait_for_oldest(gpu)? {}
+        let (index, state) = (queue.submit([]), Arc::new(AtomicU8::new(PENDING)));
+        let signal = state.clone();
+        queue.on_submitted_work_done(move || signal.store(DONE, Ordering::Release));
+        self.track(index, state, None);
+        Ok(())
+    }
+
+    fn track(
+        &mut self,
+        index: wgpu::SubmissionIndex,
+        state: Arc<AtomicU8>,
+        staging: Option<StagingBuffer>,
+    ) {
         self.submitted += 1;
-        self.in_flight.push_back((self.submitted, queue.submit([encoder.finish()]), staging));
+        self.in_flight.push_back(Submission { serial: self.submitted, index, state, staging });
     }
 
     /// Waits for all work on the queue, under a serial of its own. A browser cannot wait.
     pub(super) fn drain(&mut self, gpu: &Gpu, queue: &wgpu::Queue) -> Result<(), GpuError> {
-        let marker = self.acquire(gpu, 4)?;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        // The marker is mapped again only after a submission that uses it.
-        encoder.copy_buffer_to_buffer(
-            &marker.buffer,
-            0,
-            &gpu.buffer("staging", 4, Usage::COPY_DST)?,
-            0,
-            4,
-        );
-        self.submit(queue, encoder, marker);
+        self.submit_queued(gpu, queue)?;
         while self.wait_for_oldest(gpu)? {}
         Ok(())
     }
 
     /// Returns whether an upload finished.
     fn wait_for_oldest(&mut self, gpu: &Gpu) -> Result<bool, GpuError> {
-        let Some((serial, index, _)) = self.in_flight.front() else { return Ok(false) };
+        let Some(Submission { serial, index, .. }) = self.in_flight.front() else {
+            return Ok(false);
+        };
         let (serial, submission_index) = (*serial, Some(index.clone()));
         self.poll(gpu, wgpu::PollType::Wait { submission_index, timeout: None })?;
         // On native, another thread's poll may have taken the callback and not yet run it.
@@ -130,19 +147,22 @@ impl Staging {
     }
 
     fn collect(&mut self) -> Result<(), GpuError> {
-        while let Some((serial, _, oldest)) = self.in_flight.front() {
+        while let Some(oldest) = self.in_flight.front() {
             match oldest.state.load(Ordering::Acquire) {
                 PENDING => break,
-                MAPPED => self.completed = *serial,
+                DONE => self.completed = oldest.serial,
                 _ => return Err(GpuError::DeviceLost),
             }
-            self.free.extend(self.in_flight.pop_front().map(|(_, _, staging)| staging));
+            self.free.extend(self.in_flight.pop_front().and_then(|done| done.staging));
         }
         Ok(())
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        let all = self.free.iter().chain(self.in_flight.iter().map(|(_, _, staging)| staging));
+        let all = self
+            .free
+            .iter()
+            .chain(self.in_flight.iter().flat_map(|submission| &submission.staging));
         all.map(|staging| staging.buffer.size()).sum()
     }
 }
@@ -153,7 +173,7 @@ impl Staging {
     /// cannot be made to lag, since it finishes one submission before it accepts the next.
     pub(super) fn hold_latest(&mut self) -> impl FnOnce() + use<> {
         let state = Arc::new(AtomicU8::new(PENDING));
-        self.in_flight.back_mut().unwrap().2.state = state.clone();
-        move || state.store(MAPPED, Ordering::Release)
+        self.in_flight.back_mut().unwrap().state = state.clone();
+        move || state.store(DONE, Ordering::Release)
     }
 }

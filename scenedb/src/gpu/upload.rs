@@ -8,7 +8,7 @@ use wgpu::{BufferUsages as Usage, WriteOnly};
 use super::buffer::{Buffers, SceneBuffer};
 use super::device::Gpu;
 use super::error::GpuError;
-use super::plan::{Job, Method, Plan, Source};
+use super::plan::{FEW_RANGES, Job, Method, Plan, Source};
 use super::staging::Staging;
 use crate::storage::Rows;
 
@@ -16,7 +16,6 @@ use crate::storage::Rows;
 const BATCH_WORDS: usize = 4 << 20;
 
 /// Packing less than this does not repay waking other threads.
-#[cfg(feature = "rayon")]
 pub(super) const PARALLEL_WORDS: usize = 256 << 10;
 
 /// What one frame's upload did.
@@ -68,6 +67,14 @@ impl Uploader {
         plan: &Plan,
         fill: &impl Fill,
     ) -> Result<SyncStats, GpuError> {
+        let ranges = plan.jobs.chunk_by(goes_with);
+        let only_copies = plan.jobs.iter().all(|job| matches!(job.method, Method::Copy { .. }));
+        if only_copies
+            && ranges.count() <= FEW_RANGES
+            && batch_len(&plan.jobs, PARALLEL_WORDS) == plan.jobs.len()
+        {
+            return self.write_on_queue(gpu, queue, buffers, plan, fill);
+        }
         let (mut stats, mut next) = (SyncStats::default(), 0);
         let most = BATCH_WORDS.min(gpu.largest_buffer() as usize / 4);
         while next < plan.jobs.len() {
@@ -79,7 +86,7 @@ impl Uploader {
                     .buffer
                     .get_mapped_range_mut(..bytes)
                     .map_err(|_| GpuError::DeviceLost)?;
-                pack(plan, &self.pieces, Mapped(view.slice(..)), fill);
+                pack(plan, &self.pieces, words_of(view.slice(..)), fill);
             }
             let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor {
                 label: Some("scenedb upload"),
@@ -91,6 +98,36 @@ impl Uploader {
             next = batch.end;
         }
         Ok(stats)
+    }
+
+    /// Sends a few small ranges through the queue's own staging, which spares an encoder.
+    fn write_on_queue(
+        &mut self,
+        gpu: &Gpu,
+        queue: &wgpu::Queue,
+        buffers: &Buffers,
+        plan: &Plan,
+        fill: &impl Fill,
+    ) -> Result<SyncStats, GpuError> {
+        let bytes = 4 * self.lay_out(plan, 0..plan.jobs.len()) as u64;
+        let (mut ranges, job) = (0, |piece: &Piece| &plan.jobs[piece.jobs.start]);
+        for group in self.pieces.chunk_by(|a, b| goes_with(job(a), job(b))) {
+            let first = job(&group[0]);
+            let size = wgpu::BufferSize::new(
+                4 * group.iter().map(|piece| piece.words.len() as u64).sum::<u64>(),
+            );
+            if let (Method::Copy { to }, Some(target), Some(size)) =
+                (first.method, &buffers[first.stream.target].buffer, size)
+            {
+                let mut view = queue
+                    .write_buffer_with(target, 4 * to as u64, size)
+                    .ok_or(GpuError::DeviceLost)?;
+                pack_serially(plan, group, words_of(view.slice(..)), fill);
+                ranges += 1;
+            }
+        }
+        self.staging.submit_queued(gpu, queue)?;
+        Ok(SyncStats { bytes, ranges, submissions: 1, ..SyncStats::default() })
     }
 
     /// Gives each job of `batch` its place in staging memory, and returns their total size.
@@ -197,52 +234,57 @@ fn goes_with(a: &Job, b: &Job) -> bool {
         }
 }
 
-struct Mapped<'a>(WriteOnly<'a, [u8]>);
-
-// SAFETY: this is an exclusive borrow of plain bytes. wgpu declares it `Send` for sized types,
-// and leaves out slices only by an implicit bound.
+/// Mapped memory as words. Packers only store to their output, once and in order, so this spares
+/// them a copy and is still fast on write-combining memory.
 #[allow(unsafe_code)]
-unsafe impl Send for Mapped<'_> {}
+fn words_of(mut mapped: WriteOnly<'_, [u8]>) -> &mut [u32] {
+    let (start, len) = (mapped.as_raw_element_ptr().cast::<u32>(), mapped.len() / 4);
+    assert!(start.is_aligned());
+    // SAFETY: the memory is borrowed exclusively and is plain bytes that a driver has mapped. wgpu
+    // hides it because reads and atomics may misbehave there; this crate makes neither, and never
+    // shows it to a user's `pack`.
+    unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), len) }
+}
 
 /// Packs `pieces` into `out`, on several threads if there is much.
-fn pack(plan: &Plan, pieces: &[Piece], out: Mapped<'_>, fill: &impl Fill) {
+fn pack(plan: &Plan, pieces: &[Piece], out: &mut [u32], fill: &impl Fill) {
     #[cfg(feature = "rayon")]
-    if out.0.len() >= 4 * PARALLEL_WORDS {
+    if out.len() >= PARALLEL_WORDS {
         return pack_in_parallel(plan, pieces, out, fill);
     }
     pack_serially(plan, pieces, out, fill);
 }
 
 #[cfg(feature = "rayon")]
-fn pack_in_parallel(plan: &Plan, pieces: &[Piece], out: Mapped<'_>, fill: &impl Fill) {
+fn pack_in_parallel(plan: &Plan, pieces: &[Piece], out: &mut [u32], fill: &impl Fill) {
     if pieces.len() <= 4 {
         return pack_serially(plan, pieces, out, fill);
     }
     let (left, right) = pieces.split_at(pieces.len() / 2);
-    let (before, after) = out.0.split_at(4 * (right[0].words.start - left[0].words.start));
-    let (before, after) = (Mapped(before), Mapped(after));
+    let (before, after) = out.split_at_mut(right[0].words.start - left[0].words.start);
     rayon::join(
         || pack_in_parallel(plan, left, before, fill),
         || pack_in_parallel(plan, right, after, fill),
     );
 }
 
-fn pack_serially(plan: &Plan, pieces: &[Piece], Mapped(mut out): Mapped<'_>, fill: &impl Fill) {
-    // Mapped memory may be write-combining, which is fast only when written once and in order.
-    thread_local!(static SCRATCH: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
-    let mut scratch = SCRATCH.take();
+fn pack_serially(plan: &Plan, pieces: &[Piece], out: &mut [u32], fill: &impl Fill) {
+    thread_local!(static ITEMS: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
+    let mut items = ITEMS.take();
     for piece in pieces {
-        // A packet's list of items is shorter than the packet.
-        scratch.resize(scratch.len().max(2 * piece.words.len()), 0);
-        let (words, spare) = scratch.split_at_mut(piece.words.len());
-        pack_piece(plan, piece, words, spare, fill);
-        let start = 4 * (piece.words.start - pieces[0].words.start);
-        out.slice(start..start + 4 * words.len()).copy_from_slice(bytemuck::cast_slice(words));
+        let words = &mut out[piece.words.start - pieces[0].words.start..][..piece.words.len()];
+        pack_piece(plan, piece, words, &mut items, fill);
     }
-    SCRATCH.set(scratch);
+    ITEMS.set(items);
 }
 
-fn pack_piece(plan: &Plan, piece: &Piece, words: &mut [u32], spare: &mut [u32], fill: &impl Fill) {
+fn pack_piece(
+    plan: &Plan,
+    piece: &Piece,
+    words: &mut [u32],
+    items: &mut Vec<u32>,
+    fill: &impl Fill,
+) {
     let jobs = &plan.jobs[piece.jobs.clone()];
     if piece.is_index {
         let mut offset = words.len();
@@ -257,7 +299,8 @@ fn pack_piece(plan: &Plan, piece: &Piece, words: &mut [u32], spare: &mut [u32], 
     match method {
         Method::Copy { .. } => fill(stream.source, Rows::Run(range.clone()), words),
         Method::Scatter { lane } => {
-            let ((head, values), items) = (words.split_at_mut(2 + count), &mut spare[..count]);
+            let (head, values) = words.split_at_mut(2 + count);
+            items.resize(count, 0);
             head[..2].copy_from_slice(&[count as u32, stream.width as u32]);
             plan.lanes[lane].expand(range.clone(), items, &mut head[2..]);
             fill(stream.source, Rows::List(items), values);

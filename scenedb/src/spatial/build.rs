@@ -14,7 +14,7 @@ use crate::assets::Aabb;
 use crate::storage::{prefer_huge_pages, prefetch};
 
 /// A Morton code above the index of its entry.
-type Key = u64;
+pub(super) type Key = u64;
 
 /// The entries that a cell has on average when its parts are cut to fit.
 const TYPICAL_FILL: usize = 11;
@@ -26,20 +26,21 @@ impl Tree {
         for cell in self.cells.iter().filter(|cell| cell.is_leaf) {
             entries.extend((0..cell.len).map(|lane| cell.get(lane)));
         }
-        let mut cells = std::mem::take(&mut self.cells);
-        cells.clear();
-        cells.reserve(entries.len() / 8);
-        prefer_huge_pages(&cells);
-        let slots = entries.iter().map(|entry| entry.id.index() as usize + 1).max().unwrap_or(0);
-        *self = Self {
-            cells,
-            places: vec![NONE; slots],
-            len: entries.len(),
-            small: small_edge(&entries),
-            ..Self::default()
-        };
+        self.cells.clear();
+        self.cells.reserve(entries.len() / 8);
+        prefer_huge_pages(&self.cells);
+        self.places.clear();
+        self.places.resize(
+            entries.iter().map(|entry| entry.id.index() as usize + 1).max().unwrap_or(0),
+            NONE,
+        );
+        [&mut self.free_cells, &mut self.loose, &mut self.depleted]
+            .into_iter()
+            .for_each(Vec::clear);
+        (self.roots, self.len, self.small) =
+            ([NONE; SIZE_CLASSES], entries.len(), small_edge(&entries));
 
-        let mut classes: [Vec<Key>; SIZE_CLASSES] = Default::default();
+        let mut classes = std::mem::take(&mut self.keys);
         classes[0].reserve(entries.len());
         prefer_huge_pages(&classes[0]);
         for (index, entry) in entries.iter().enumerate() {
@@ -47,6 +48,16 @@ impl Tree {
         }
         for (class, keys) in classes.iter_mut().enumerate().filter(|(_, keys)| !keys.is_empty()) {
             self.roots[class] = self.build(&entries, keys).id.index();
+            keys.clear();
+        }
+        entries.clear();
+        (self.strays, self.keys) = (entries, classes);
+    }
+
+    /// Frees a large build's scratch, which is kept only while every frame needs one.
+    pub(super) fn release_scratch(&mut self) {
+        if self.keys[0].capacity() > 4096 {
+            (self.strays, self.keys) = Default::default();
         }
     }
 

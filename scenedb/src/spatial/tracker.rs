@@ -111,6 +111,7 @@ impl Index {
             }
         }
         tree.rebuild();
+        tree.release_scratch();
         let mut rows = Vec::new();
         for_each_change(store, false, &mut rows, |_, _| {});
         Self { tree, meshes: store.assets().meshes.revision, rows, batch: Vec::new() }

@@ -6,6 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
+use super::build::Key;
 use super::cell::{Entry, LANES, NONE, SpatialCell, girth};
 use crate::assets::Aabb;
 use crate::storage::{Handle, prefetch};
@@ -31,6 +32,8 @@ pub(crate) struct Tree {
     pub(super) strays: Vec<Entry>,
     pub(super) loose: Vec<u32>,
     pub(super) depleted: Vec<u32>,
+    /// Scratch for `rebuild`.
+    pub(super) keys: [Vec<Key>; SIZE_CLASSES],
 }
 
 impl Default for Tree {
@@ -45,6 +48,7 @@ impl Default for Tree {
             strays: Vec::new(),
             loose: Vec::new(),
             depleted: Vec::new(),
+            keys: Default::default(),
         }
     }
 }
@@ -115,6 +119,7 @@ impl Tree {
             self.dissolve(leaf as usize);
         }
         dispatch!(Level::new(), simd => self.refit_and_insert(simd));
+        self.release_scratch();
     }
 
     #[inline(always)]

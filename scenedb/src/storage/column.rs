@@ -147,6 +147,21 @@ impl Column {
         }
     }
 
+    /// A bit for each of `pages`, set if it may have marks for `consumer`.
+    ///
+    /// # Safety
+    /// There are at most 64 pages, they are within capacity, and nothing else uses the marks.
+    #[cfg(feature = "gpu")]
+    #[inline(always)]
+    pub(super) unsafe fn flagged(&self, pages: Range<usize>, consumer: Consumer) -> u64 {
+        // SAFETY: the caller's promise.
+        let flags = unsafe {
+            slice::from_raw_parts(self.flags.ptr().cast::<u128>().add(pages.start), pages.len())
+        };
+        let bits = u128::from_ne_bytes([consumer as u8; PAGE_GROUPS]);
+        flags.iter().rev().fold(0, |pages, flags| pages << 1 | u64::from(flags & bits != 0))
+    }
+
     /// Takes `consumer`'s marks from one page of a table of `len` rows.
     ///
     /// # Safety

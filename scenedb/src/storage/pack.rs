@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
+use std::cell::Cell;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
@@ -49,17 +50,23 @@ impl Rows<'_> {
     }
 }
 
+/// `words` may be mapped memory, so `pack` works on a copy.
 #[inline(always)]
 fn pack_one(words: &mut [u32], pack: impl FnOnce(&mut [u32])) {
-    /// Up to this width a row is put together in registers, and stored once.
+    /// Up to this width a row is put together in registers.
     const SMALL: usize = 64;
     if words.len() <= SMALL {
         let local = &mut [0; SMALL][..words.len()];
         pack(local);
         words.copy_from_slice(local);
     } else {
-        words.fill(0);
-        pack(words);
+        thread_local!(static WIDE: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
+        let mut local = WIDE.take();
+        local.clear();
+        local.resize(words.len(), 0);
+        pack(&mut local);
+        words.copy_from_slice(&local);
+        WIDE.set(local);
     }
 }
 
@@ -90,7 +97,7 @@ pub(super) fn pack_rows<C: Component>(table: &CellStorage, rows: Rows<'_>, out: 
         Rows::List(list) => {
             table.assert_live(list);
             // SAFETY: the rows are alive, and `table` is borrowed.
-            unsafe { pack_live::<C>(columns, rows, out) };
+            dispatch!(Level::new(), _ => unsafe { pack_live::<C>(columns, rows, out) });
         }
         Rows::Run(rows) => {
             if table.live() < table.len() {

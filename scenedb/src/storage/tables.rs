@@ -361,6 +361,23 @@ impl<'a> MarkReader<'a> {
         unsafe { column.take_marks(self.level, page, table.len(), consumer) }
     }
 
+    /// A bit for each of the 64 pages from `first` on, set if [`Self::take`] may find rows there.
+    #[cfg(feature = "gpu")]
+    #[inline(always)]
+    pub(crate) fn flagged(
+        &mut self,
+        consumer: Consumer,
+        table: usize,
+        column: Option<usize>,
+        first: usize,
+    ) -> u64 {
+        let table = &self.rows.tables[table];
+        let column = column.map_or(&table.handles, |column| &table.columns[column]);
+        assert!(first < table.pages());
+        // SAFETY: as in `take`.
+        unsafe { column.flagged(first..table.pages().min(first + 64), consumer) }
+    }
+
     /// Visits the live rows that have a value in any of `columns` that is new to `consumer`.
     #[inline]
     pub(crate) fn drain(

@@ -1,6 +1,6 @@
 //! A device and a shader runner for SceneDB's tests.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use scenedb::wgpu::{self, BufferUsages as Usage};
 use scenedb::{HarvestPhase, Scene, SceneBindings, ShaderInterface};
@@ -11,6 +11,14 @@ static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
     adapter.expect("GPU tests need an adapter; `./dev setup` installs a software one")
 });
+
+static GPU: Mutex<()> = Mutex::new(());
+
+thread_local! {
+    /// A test that uses the GPU has it to itself until its thread ends. NVIDIA's driver can stall
+    /// when many threads create and destroy devices at once.
+    static TURN: MutexGuard<'static, ()> = GPU.lock().unwrap_or_else(PoisonError::into_inner);
+}
 
 /// A device of a test's own.
 #[allow(missing_docs)]
@@ -37,6 +45,7 @@ impl Gpu {
     }
 
     fn open(descriptor: &wgpu::DeviceDescriptor<'_>) -> Self {
+        TURN.with(|_| {});
         let (device, queue) = pollster::block_on(ADAPTER.request_device(descriptor)).unwrap();
         Self { device, queue }
     }

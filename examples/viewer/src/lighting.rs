@@ -22,7 +22,8 @@ pub struct Paint {
 pub struct Lighting {
     /// The direction towards the sun, of unit length.
     pub to_sun: Vec3,
-    /// One over the distance at which the haze hides most of a surface.
+    /// One over the distance at which the haze hides most of a surface. With none, the
+    /// background is plain.
     pub haze: f32,
     /// The sun's light.
     pub sun: Vec3,

@@ -27,8 +27,8 @@ pub struct Renderer {
     pub view: View,
     /// If set, the CPU finds the instances in view, and the GPU culls only those.
     pub harvested: Option<HarvestStaging>,
-    /// One for each of `DrawClass::ALL`.
-    surfaces: Vec<wgpu::RenderPipeline>,
+    /// One for each of `DrawClass::ALL`, for scenes without and with `Paint`.
+    surfaces: [Vec<wgpu::RenderPipeline>; 2],
     backdrop: wgpu::RenderPipeline,
     frame: wgpu::Buffer,
     frame_group: wgpu::BindGroup,
@@ -48,52 +48,53 @@ impl Renderer {
         let module = view.bindings().create_shader("shading.wgsl", include_str!("shading.wgsl"))?;
         let (frame, frame_layout, frame_group) = frame_uniform(device);
 
-        let pipeline = |layout: &wgpu::PipelineLayout, vertex, fragment, cull_mode| {
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(vertex),
-                layout: Some(layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: Some(fragment),
-                    compilation_options: Default::default(),
-                    targets: &[Some(format.into())],
-                }),
-                primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(true),
-                    depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
+        let pipeline =
+            |layout: &wgpu::PipelineLayout, vertex, fragment, cull_mode, painted: bool| {
+                let constants = &[("PAINTED", f64::from(painted))];
+                let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+                device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(vertex),
+                    layout: Some(layout),
+                    vertex: wgpu::VertexState {
+                        module: &module,
+                        entry_point: Some(vertex),
+                        compilation_options: options.clone(),
+                        buffers: &[],
+                    },
+                    fragment: Some(wgpu::FragmentState {
+                        module: &module,
+                        entry_point: Some(fragment),
+                        compilation_options: options,
+                        targets: &[Some(format.into())],
+                    }),
+                    primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+                    depth_stencil: Some(wgpu::DepthStencilState {
+                        format: DEPTH,
+                        depth_write_enabled: Some(true),
+                        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                        stencil: Default::default(),
+                        bias: Default::default(),
+                    }),
+                    multisample: Default::default(),
+                    multiview_mask: None,
+                    cache: None,
+                })
+            };
         let with_scene = view.bindings().pipeline_layout(&[&frame_layout]);
         let without_scene = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&frame_layout)],
             ..Default::default()
         });
-        let surface = |class: &DrawClass| {
-            pipeline(
-                &with_scene,
-                "surface",
-                "shade",
-                (!class.double_sided).then_some(wgpu::Face::Back),
-            )
+        let surfaces = |painted| {
+            let faces = DrawClass::ALL
+                .iter()
+                .map(|class| (!class.double_sided).then_some(wgpu::Face::Back));
+            faces.map(|culled| pipeline(&with_scene, "surface", "shade", culled, painted)).collect()
         };
         Ok(Self {
             lighting: Lighting::STUDIO,
-            surfaces: DrawClass::ALL.iter().map(surface).collect(),
-            backdrop: pipeline(&without_scene, "backdrop", "shade_backdrop", None),
+            surfaces: [false, true].map(surfaces),
+            backdrop: pipeline(&without_scene, "backdrop", "shade_backdrop", None, false),
             view,
             frame,
             frame_group,
@@ -126,12 +127,16 @@ impl Renderer {
         } else {
             self.view.cull(harvest, camera, &mut encoder)?;
         }
+        let [r, g, b] = self.lighting.horizon.to_array().map(f64::from);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: target,
                 depth_slice: None,
                 resolve_target: None,
-                ops: Default::default(),
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+                    store: wgpu::StoreOp::Store,
+                },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: depth,
@@ -144,12 +149,15 @@ impl Renderer {
             ..Default::default()
         });
         pass.set_bind_group(0, &self.frame_group, &[]);
+        let surfaces = &self.surfaces[usize::from(!harvest.query::<&Paint>().is_empty())];
         for class in self.view.draws().classes() {
-            pass.set_pipeline(&self.surfaces[class.index()]);
+            pass.set_pipeline(&surfaces[class.index()]);
             self.view.draws().draw_class(&mut pass, class);
         }
-        pass.set_pipeline(&self.backdrop);
-        pass.draw(0..3, 0..1);
+        if self.lighting.haze > 0.0 {
+            pass.set_pipeline(&self.backdrop);
+            pass.draw(0..3, 0..1);
+        }
         drop(pass);
         Ok(queue.submit([encoder.finish()]))
     }

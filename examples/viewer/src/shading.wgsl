@@ -1,11 +1,15 @@
 @group(0) @binding(0) var<uniform> frame: Frame;
 
+// Whether any entity has a `Paint`. Without that code, the shader needs far fewer registers.
+override PAINTED: bool;
+
 const PI = 3.14159265;
 
 struct Surface {
     @builtin(position) @invariant clip: vec4<f32>,
     @location(0) position: vec3<f32>,
     @location(1) @interpolate(flat, either) row: u32,
+    @location(4) @interpolate(flat, either) material: u32,
     @location(2) normal: vec3<f32>,
     @location(3) color: vec4<f32>,
 }
@@ -13,7 +17,8 @@ struct Surface {
 @vertex
 fn surface(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Surface {
     let vertex = scene_vertex(index, instance);
-    return Surface(vertex.clip_position, vertex.position, vertex.row, vertex.normal, vertex.color);
+    let material = instance_at(vertex.row).material.bits;
+    return Surface(vertex.clip_position, vertex.position, vertex.row, material, vertex.normal, vertex.color);
 }
 
 fn sky(direction: vec3<f32>) -> vec3<f32> {
@@ -39,7 +44,8 @@ fn lit(material: MaterialRow, normal: vec3<f32>, to_eye: vec3<f32>) -> vec3<f32>
     let lobe = alpha * alpha / (PI * spread * spread) * 0.5 / mix(2.0 * nl * nv, nl + nv, alpha);
 
     let f0 = mix(vec3(0.04), material.base_color.rgb, material.metallic);
-    let fresnel = mix(f0, vec3(1.0), pow(1.0 - saturate(dot(to_eye, half)), 5.0));
+    let grazing = 1.0 - saturate(dot(to_eye, half));
+    let fresnel = mix(f0, vec3(1.0), (grazing * grazing) * (grazing * grazing) * grazing);
     let diffuse = material.base_color.rgb * (1.0 - material.metallic);
     let direct = (diffuse / PI * (1.0 - fresnel) + lobe * fresnel) * light.sun * nl;
     return direct + diffuse * ambient(normal) + f0 * ambient(reflect(-to_eye, normal));
@@ -80,9 +86,9 @@ fn shade(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f
     let distance = length(scene_view.eye - in.position);
     let to_eye = (scene_view.eye - in.position) / distance;
 
-    var material = scene_material(instance_at(in.row).material);
+    var material = scene_material(MaterialHandle(in.material));
     material.base_color *= in.color;
-    if paint_count() != 0u && paint_exists(in.row) {
+    if PAINTED && paint_exists(in.row) {
         let paint = paint_at(in.row);
         material.base_color *= vec4(paint.color, 1.0);
         material.emissive += in.color.rgb * (1.0 - in.color.a) * paint.lamps;
@@ -93,6 +99,9 @@ fn shade(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f
         }
     }
     let color = lit(material, normal, to_eye) + material.emissive;
+    if frame.lighting.haze == 0.0 {
+        return tone_mapped(color);
+    }
     let depth = frame.lighting.haze * distance;
     return tone_mapped(mix(frame.lighting.horizon, color, exp(-depth * sqrt(depth))));
 }

@@ -26,7 +26,7 @@ impl Store {
 
 fn pack_run(table: &CellStorage, token: TypeToken, run: Range<usize>, out: &mut [u32]) {
     #[cfg(feature = "rayon")]
-    if out.len() >= super::upload::PARALLEL_WORDS && run.len() > 1 {
+    if out.len() >= 2 * super::upload::PARALLEL_WORDS && run.len() > 1 {
         let middle = run.start + run.len() / 2;
         let (left, right) = out.split_at_mut(out.len() / run.len() * (middle - run.start));
         rayon::join(

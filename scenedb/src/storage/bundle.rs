@@ -87,7 +87,7 @@ impl<C: Component> Transferable for C {
         unsafe {
             let (columns, present) = cursor.next::<C>();
             let replaced = (REPLACE && present).then(|| {
-                columns.iter_mut().for_each(|column| column.mark(row..row + 1));
+                columns.iter_mut().for_each(|column| column.mark_row(row));
                 FieldReader::read(columns, row)
             });
             FieldWriter::write(self, columns, row);

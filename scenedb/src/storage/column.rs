@@ -124,6 +124,17 @@ impl Column {
         }
     }
 
+    /// Like [`Self::mark`], for one row.
+    #[inline(always)]
+    pub(super) unsafe fn mark_row(&mut self, row: usize) {
+        // SAFETY: as in `mark`.
+        unsafe {
+            let RawColumn { marks, flags, .. } = self.raw();
+            marks.add(row).write(MARKED);
+            flags.add(row / GROUP_ROWS).write(MARKED);
+        }
+    }
+
     /// Copies a value and its mark from `source`, which may be this column, without flagging.
     ///
     /// # Safety

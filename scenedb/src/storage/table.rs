@@ -182,7 +182,7 @@ impl CellStorage {
         // SAFETY: as in `value`, and the table is borrowed mutably.
         unsafe {
             if mark {
-                self.columns[column].mark(row..row + 1);
+                self.columns[column].mark_row(row);
             }
             &mut *(self.fields[column].as_any)(self.columns[column].at(row))
         }
@@ -218,7 +218,7 @@ impl CellStorage {
     pub(super) unsafe fn kill(&mut self, row: usize) {
         self.liveness.kill(row);
         // SAFETY: a live row is within capacity.
-        unsafe { self.handles.mark(row..row + 1) };
+        unsafe { self.handles.mark_row(row) };
     }
 
     /// Drops the values of a row. If a destructor panics, the other values are still dropped.
@@ -258,7 +258,7 @@ impl CellStorage {
                     column.copy_row(hole, column, from);
                     column.raw().flag(hole..hole + 1);
                 }
-                self.handles.mark(hole..hole + 1);
+                self.handles.mark_row(hole);
             }
             hole += 1;
         }

@@ -289,12 +289,18 @@ impl RowStore {
     /// `edge` spawns `B`, and its table has a spare row.
     #[inline(always)]
     unsafe fn push<B: Bundle>(&mut self, edge: &Edge, handle: Handle, bundle: B) {
-        let row = self.tables[edge.to as usize].len();
+        let table = &mut self.tables[edge.to as usize];
+        let row = table.len();
         self.registry.place(handle, Location { table: edge.to, row: row as u32 });
+        *self.touched[edge.to as usize].get_mut() = MARKED;
         // SAFETY: the caller's promise; the bundle fills every column of its table.
         unsafe {
-            bundle.put::<false>(&mut self.cursor(edge.to, edge, row));
-            self.tables[edge.to as usize].push(handle);
+            table.push(handle);
+            bundle.put::<false>(&mut RowCursor {
+                columns: &mut table.columns,
+                places: edge.places.iter(),
+                row,
+            });
         }
     }
 
@@ -305,22 +311,24 @@ impl RowStore {
     /// a spare row, and the caller initialises that row's other columns.
     #[inline(always)]
     unsafe fn migrate(&mut self, edge: &Edge, handle: Handle, from: Location) -> usize {
-        let (source, destination) =
-            (&self.tables[from.table as usize], &self.tables[edge.to as usize]);
-        let row = destination.len();
-        // SAFETY: the caller's promise. The edge pairs columns of one type, and a new row's group
-        // is flagged already.
+        let indices = [from.table as usize, edge.to as usize];
+        // SAFETY: the caller's promise: the tables are distinct, and both have had room for a row.
+        // The edge pairs columns of one type, and a new row's group is flagged already.
         unsafe {
+            let [source, destination] = self.tables.get_disjoint_unchecked_mut(indices);
+            let row = destination.push(handle);
             for &(old, new) in &edge.shared {
                 let (old, new) =
                     (source.columns.get_unchecked(old), destination.columns.get_unchecked(new));
                 new.copy_row(row, old, from.row as usize);
             }
-            self.table_mut(from.table).kill(from.row as usize);
-            self.table_mut(edge.to).push(handle);
+            source.kill(from.row as usize);
+            indices
+                .into_iter()
+                .for_each(|table| *self.touched.get_unchecked_mut(table).get_mut() = MARKED);
+            self.registry.place(handle, Location { table: edge.to, row: row as u32 });
+            row
         }
-        self.registry.place(handle, Location { table: edge.to, row: row as u32 });
-        row
     }
 }
 

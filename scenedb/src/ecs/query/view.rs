@@ -39,6 +39,8 @@ pub struct Query<'a, Q: QueryData> {
     pub(super) tables: TablesRef<'a>,
     pub(super) matched: &'a [u32],
     pub(super) fetches: &'a [Option<Q::Fetch>],
+    /// The table and its fetch, if only one matches. Lookups then need no second array.
+    only: Option<(u32, Q::Fetch)>,
     terms: PhantomData<fn(Q) -> Q>,
 }
 
@@ -50,7 +52,17 @@ impl<'a, Q: QueryData> Query<'a, Q> {
         if Q::WRITES {
             matches.tables.iter().for_each(|&table| tables.touch(table));
         }
-        Self { tables, matched: &matches.tables, fetches: &matches.fetches, terms: PhantomData }
+        let only = match matches.tables[..] {
+            [table] => matches.fetches[table as usize].map(|fetch| (table, fetch)),
+            _ => None,
+        };
+        Self {
+            tables,
+            only,
+            matched: &matches.tables,
+            fetches: &matches.fetches,
+            terms: PhantomData,
+        }
     }
 
     /// # Safety
@@ -177,9 +189,13 @@ impl<'a, Q: QueryData> Query<'a, Q> {
     }
 
     #[inline(always)]
-    fn find(&self, handle: Handle) -> Option<(&'a Q::Fetch, usize)> {
+    fn find(&self, handle: Handle) -> Option<(Q::Fetch, usize)> {
         let at = self.tables.find(handle)?;
-        Some((self.fetches.get(at.table as usize)?.as_ref()?, at.row as usize))
+        let fetch = match self.only {
+            Some((table, fetch)) => (at.table == table).then_some(fetch)?,
+            None => (*self.fetches.get(at.table as usize)?)?,
+        };
+        Some((fetch, at.row as usize))
     }
 
     /// # Safety
@@ -189,8 +205,8 @@ impl<'a, Q: QueryData> Query<'a, Q> {
         let (fetch, row) = self.find(handle)?;
         // SAFETY: a live handle's row is alive; the rest is the promise of `new` and the caller.
         unsafe {
-            Q::flag(fetch, row..row + 1);
-            Some(Q::item(fetch, row))
+            Q::flag(&fetch, row..row + 1);
+            Some(Q::item(&fetch, row))
         }
     }
 }

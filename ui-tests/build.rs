@@ -124,7 +124,10 @@ impl Generator {
                 };
                 leaf(literal, &[("", word)])
             }
-            Shape::Wide(ty) => leaf(format!("{bits}u64 as {ty}"), &[(".x", low), (".y", high)]),
+            Shape::Wide(ty) => leaf(
+                format!("{ty}::from_le_bytes({:?})", bits.to_le_bytes()),
+                &[(".x", low), (".y", high)],
+            ),
             Shape::Handle => leaf(
                 format!("Handle::from_bits({bits})"),
                 &[(".index", low), (".generation", high)],

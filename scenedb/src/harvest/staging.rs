@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, mask32x16, u32x16};
 
 use crate::assets::MeshClass;
 use crate::ecs::Store;
-use crate::spatial::{Frustum, LANES, Spatial, SpatialCell};
+use crate::spatial::{Frustum, LANES, Spatial, SpatialCell, append_first};
 use crate::storage::Handle;
 
 /// The instances in one view, found on the CPU.
@@ -114,8 +114,7 @@ impl HarvestStaging {
                         .compress(mask32x16::from_bitmask(simd, hits))
                         .to_array();
                 }
-                out.extend_from_slice(&column);
-                out.truncate(out.len() - LANES + hits.count_ones() as usize);
+                append_first(out, &column, hits.count_ones());
             }
         }
     }

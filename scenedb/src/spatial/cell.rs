@@ -136,3 +136,10 @@ fn load<S: Simd>(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> [f32x16<S>; 3] {
 pub(super) fn girth(bounds: &Aabb) -> f32 {
     bounds.size().element_sum()
 }
+
+/// Appends the first `count` lanes. Copying all takes a few instructions; copying some, a call.
+#[inline(always)]
+pub(crate) fn append_first<T: Copy>(out: &mut Vec<T>, lanes: &[T; LANES], count: u32) {
+    out.extend_from_slice(lanes);
+    out.truncate(out.len() - LANES + count as usize);
+}

@@ -21,4 +21,4 @@ pub use queries::{Hit, Spatial};
 pub use shapes::{Ray, Shape, Sphere};
 pub use tracker::{Layers, LocalBounds};
 
-pub(crate) use cell::{LANES, SpatialCell};
+pub(crate) use cell::{LANES, SpatialCell, append_first};

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
-use super::cell::{LANES, SpatialCell};
+use super::cell::{SpatialCell, append_first};
 use super::shapes::{Kernel, Ray, Shape, gaps_squared};
 use super::tree::Tree;
 use crate::storage::{Handle, for_each_bit};
@@ -75,9 +75,7 @@ impl<'a> Spatial<'a> {
             #[inline(always)]
             |cell, lanes| {
                 if lanes & (lanes + 1) == 0 {
-                    // Copying all lanes takes a few instructions, where copying some takes a call.
-                    hits.extend_from_slice(&cell.ids);
-                    hits.truncate(hits.len() - LANES + lanes.count_ones() as usize);
+                    append_first(hits, &cell.ids, lanes.count_ones());
                 } else {
                     for_each_bit(lanes, |lane| hits.push(cell.ids[lane]));
                 }

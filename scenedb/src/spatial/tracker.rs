@@ -88,6 +88,12 @@ impl<'a> Sources<'a> {
             Entry { bounds, id: self.table.handles()[row], layers, class: mesh.map(Mesh::class) };
         bounds.size().is_finite().then_some(entry)
     }
+
+    /// The row's entry if the index holds it: one on no layer has bounds, but no query finds it.
+    #[inline(always)]
+    fn indexed(&self, row: usize) -> Option<Entry> {
+        self.entry(row).filter(|entry| entry.layers != 0)
+    }
 }
 
 impl Index {
@@ -106,7 +112,7 @@ impl Index {
         for sources in tables() {
             for run in sources.table.runs(0..sources.table.len()) {
                 for row in run {
-                    tree.strays.extend(sources.entry(row).filter(|entry| entry.layers != 0));
+                    tree.strays.extend(sources.indexed(row));
                 }
             }
         }
@@ -129,7 +135,7 @@ impl Index {
                 rows.get(index + 12)
                     .into_iter()
                     .for_each(|&later| sources.prefetch(later as usize));
-                match sources.entry(row as usize).filter(|entry| entry.layers != 0) {
+                match sources.indexed(row as usize) {
                     Some(entry) => batch.push(entry),
                     None => tree.remove(sources.table.handles()[row as usize]),
                 }
